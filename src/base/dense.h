@@ -1,0 +1,29 @@
+#ifndef LONGSYNTH_DENSE_H
+#define LONGSYNTH_DENSE_H
+
+#include <stddef.h>
+
+/* Small dense products for worker threads, where BLAS may be neither safe nor fast. */
+
+/* C += A B, for an m x k matrix A with any strides and row-major B (k x n) and C (m x n).
+ * `n` is a multiple of SIMD_PAD. */
+typedef struct {
+  size_t m, n, k;
+  size_t a_row, a_column, b_row, c_row; /* strides */
+} product_shape;
+
+void dense_product(const product_shape *shape, const double *a, const double *b, double *c);
+void dense_product_float(const product_shape *shape, const float *a, const float *b, float *c);
+
+/* The sum of x[i] y[i]. */
+double dense_dot(size_t n, const double *x, const double *y);
+float dense_dot_float(size_t n, const float *x, const float *y);
+
+/* out = a x. */
+void dense_scale(size_t n, double a, const double *x, double *out);
+void dense_scale_float(size_t n, float a, const float *x, float *out);
+
+/* out += x y, element by element. */
+void dense_add_times(size_t n, const double *x, const double *y, double *out);
+
+#endif
