@@ -1,0 +1,129 @@
+# A margin is a column's distribution as ordered cells, from `lower` to `upper`, each with a `share`.
+# A value that several subjects have is a cell of its own, which keeps codes, rounding habits and
+# detection limits. All other values are spread evenly over pieces that hold several subjects each.
+
+max_atoms <- 400L
+max_pieces <- 48L
+cells_per_piece <- 8L
+
+new_margin <- function(lower, upper, share, whole) {
+  list(lower = as.double(lower), upper = as.double(upper), share = share, whole = whole)
+}
+
+code_margin <- function(share) new_margin(seq_along(share) - 1, seq_along(share) - 1, share, TRUE)
+
+margin_range <- function(margin) c(margin$lower[1], margin$upper[length(margin$upper)])
+
+margin_is_discrete <- function(margin) all(margin$lower == margin$upper)
+
+margin_cells <- function(margin, values) pmax(1L, findInterval(values, margin$lower))
+
+margin_middles <- function(margin) (margin$lower + margin$upper) / 2
+
+# Each block is a list of series. `ranges` has the bounds for each.
+fit_margins <- function(blocks, ranges, whole) {
+  plans <- Map(plan_cells, blocks$first, ranges, whole)
+  counts <- sum_blocks(blocks, "Counting values", function(block) {
+    Map(function(series, plan) count_cells(series, plan$lower)$rows, block, plans)
+  })
+  Map(finish_margin, plans, counts)
+}
+
+# For series that no schema has surveyed. They are never released, so a series with too few
+# subjects for a range can stand at `fallback`.
+fit_inner_margins <- function(blocks, whole, fallback) {
+  surveys <- survey_blocks(blocks, function(block) lapply(block, survey_series))
+  fit_margins(blocks, lapply(surveys, function(x) shared_range(x) %||% rep(fallback, 2)), whole)
+}
+
+plan_cells <- function(series, range, whole) {
+  values <- sort.int(unique(series$values), method = "radix")
+  tally <- count_cells(series, if (length(values)) values else 0)
+  shared <- which(tally$subjects >= min_subjects & values >= range[1] & values <= range[2])
+  shared <- shared[utils::head(order(-tally$rows[shared]), max_atoms)]
+  atoms <- values[sort(shared)]
+  range <- round_range(range, atoms, whole)
+
+  loose <- which(series$values >= range[1] & series$values <= range[2] & !series$values %in% atoms)
+  owners <- findInterval(loose - 1L, series$start)
+  are_codes <- length(values) <= 15 && sum(tally$rows[shared]) >= 0.8 * sum(tally$rows)
+  if (range[1] == range[2]) atoms <- range[1]
+  if (length(atoms) && (are_codes || length(unique(owners)) < min_subjects || diff(range) == 0)) {
+    return(list(lower = atoms, upper = atoms, piece = integer(length(atoms)), whole = whole))
+  }
+  # Values beyond the range are counted at its ends.
+  atoms <- union(atoms[atoms >= range[1] & atoms <= range[2]], range)
+  cut_cells(piece_starts(series$values[loose], owners, range, whole), atoms, range, whole)
+}
+
+# An end that is one subject's value moves inwards to a round number.
+round_range <- function(range, atoms, whole) {
+  grain <- 10^floor(log10(diff(range) / 30))
+  if (grain <= whole) {
+    return(range)
+  }
+  rounded <- c(ceiling(range[1] / grain), floor(range[2] / grain)) * grain
+  rounded <- pmin(pmax(rounded, range[1]), range[2])
+  keep <- c(any(atoms < rounded[1]), any(atoms > rounded[2]))
+  if (any(keep)) rounded[keep] <- range(atoms)[keep]
+  rounded
+}
+
+# Pieces start near quantiles, at numbers that are round for the local spacing.
+piece_starts <- function(values, owners, range, whole) {
+  n_pieces <- min(max_pieces, length(values) %/% (2L * min_subjects))
+  if (n_pieces < 2) {
+    return(range[1])
+  }
+  in_order <- order(values, method = "radix")
+  values <- values[in_order]
+  owners <- owners[in_order]
+  # Shorter pieces in the tails follow the density as it falls.
+  position <- (1 - cospi(seq_len(n_pieces - 1) / n_pieces)) / 2
+  breaks <- setdiff(values[ceiling(position * length(values))], range)
+  spacing <- diff(c(range[1], breaks, range[2]))
+  grain <- pmax(whole, 2^floor(log2(pmin(spacing[-1], spacing[-length(spacing)]) / 2)))
+  breaks <- unique(round(breaks / grain) * grain)
+
+  below <- findInterval(breaks, values, left.open = TRUE)
+  has_enough <- function(after, last) {
+    last > after && length(unique(owners[(after + 1L):min(last, after + 1000L)])) >= min_subjects
+  }
+  starts <- range[1]
+  used <- 0L
+  for (i in seq_along(breaks)) {
+    if (has_enough(used, below[i]) && has_enough(below[i], length(values))) {
+      starts <- c(starts, breaks[i])
+      used <- below[i]
+    }
+  }
+  starts
+}
+
+# Pieces are cut finer, and around the atoms in them. An atom's `piece` is 0.
+cut_cells <- function(starts, atoms, range, whole) {
+  widths <- diff(c(starts, range[2]))
+  parts <- rep(starts, each = cells_per_piece) +
+    rep(widths, each = cells_per_piece) * (seq_len(cells_per_piece) - 1) / cells_per_piece
+  after_atoms <- atoms + if (whole) 1 else pmax(abs(atoms) * .Machine$double.eps, 1e-300)
+  lower <- sort.int(unique(c(if (whole) round(parts) else parts, atoms, after_atoms)))
+  lower <- lower[lower <= range[2]]
+  is_atom <- lower %in% atoms
+  list(
+    lower = lower,
+    upper = ifelse(is_atom, lower, c(lower[-1] - whole, range[2])),
+    piece = ifelse(is_atom, 0L, findInterval(lower, starts)),
+    whole = whole
+  )
+}
+
+finish_margin <- function(plan, counts) {
+  smooth <- plan$piece > 0
+  width <- (plan$upper - plan$lower + plan$whole)[smooth]
+  piece <- match(plan$piece[smooth], unique(plan$piece[smooth]))
+  totals <- rowsum(cbind(counts[smooth], width), piece)
+  counts[smooth] <- totals[piece, 1] * width / totals[piece, 2]
+  if (sum(counts) == 0) counts <- counts + 1
+  kept <- counts > 1e-9 * sum(counts)
+  new_margin(plan$lower[kept], plan$upper[kept], counts[kept] / sum(counts[kept]), plan$whole)
+}

@@ -1,0 +1,127 @@
+# The schema has an entry per column: its `role`, `type` and `codec`, and for those that the model
+# draws, a `margin` and the `missing` share. Roles are id, time, baseline, varying and constant, and
+# two that come back without values: identifier and empty.
+
+fit_schema <- function(blocks, data, declared, call) {
+  names <- setdiff(names(data), declared$id)
+  surveys <- survey_blocks(blocks, function(block) {
+    lapply(rlang::set_names(names), function(name) survey_column(block$column(name), block$start))
+  })
+  schema <- lapply(rlang::set_names(names(data)), function(name) {
+    x <- data[[name]]
+    entry <- if (name == declared$id) {
+      list(role = "id", codec = id_codec(x))
+    } else {
+      describe_column(x, name, surveys[[name]], declared, call)
+    }
+    c(entry, type = column_type(x))
+  })
+  add_margins(schema, blocks, surveys)
+}
+
+describe_column <- function(x, name, survey, declared, call) {
+  role <- column_role(name, survey$counts, declared, call)
+  entry <- if (is_category(x)) {
+    describe_category(x, name, survey, call)
+  } else {
+    describe_number(x, name, survey, call)
+  }
+  counts <- survey$counts
+  may_miss <- counts[["subjects_missing"]] >= min_subjects &&
+    (role == "varying" || counts[["subjects"]] <= counts[["all_subjects"]] - min_subjects)
+  entry$role <- entry$role %||% role
+  entry$missing <- if (may_miss) counts[["n_missing"]] / counts[["rows"]] else 0
+  entry
+}
+
+column_role <- function(name, counts, declared, call) {
+  varying <- counts[["subjects_varying"]]
+  if (name == declared$time) {
+    return("time")
+  }
+  for (arg in c("follow_up", "event", "baseline")) {
+    if (!name %in% declared[[arg]]) next
+    if (varying == 0) {
+      return("baseline")
+    }
+    abort_input(c(
+      "The {.arg {arg}} column {.val {name}} changes within {varying} subject{?s}.",
+      i = "Give each subject one value, or leave the column out of {.arg {arg}}."
+    ), call)
+  }
+  if (varying + counts[["subjects_patchy"]] == 0) "baseline" else "varying"
+}
+
+describe_number <- function(x, name, survey, call) {
+  if (!all(abs(c(survey$lowest, survey$highest)) <= limits$magnitude)) {
+    abort_input(c(
+      "Column {.val {name}} has values that are infinite or larger than {limits$magnitude}.",
+      i = "Replace them with {.code NA} or a real measurement."
+    ), call)
+  }
+  if (is.null(shared_range(survey))) withheld(x, "empty") else list(codec = number_codec(x, survey))
+}
+
+describe_category <- function(x, name, survey, call) {
+  counts <- label_counts(survey)
+  common <- counts$subjects >= min_subjects
+  # A few subjects can share a name, so the test is that most rows have a rare label.
+  if (sum(!common) > 10 && sum(counts$rows[common]) < sum(counts$rows) / 2) {
+    return(withheld(x, "identifier"))
+  }
+  if (!any(common)) {
+    return(withheld(x, "empty"))
+  }
+  if (sum(common) > limits$levels) {
+    abort_input(c(
+      "Column {.val {name}} has {sum(common)} common categories; the limit is {limits$levels}.",
+      i = "Group them, or drop the column."
+    ), call)
+  }
+  codec <- category_codec(x, lapply(counts, `[`, common))
+  list(codec = codec, margin = code_margin(codec$share), dropped_rare = !all(common))
+}
+
+withheld <- function(x, role) list(role = role, codec = list(prototype = prototype_of(x)))
+
+with_role <- function(schema, ...) names(schema)[vapply(schema, `[[`, "", "role") %in% c(...)]
+
+# A baseline column has one value per subject: the first that is not missing.
+column_series <- function(entry, name, block) {
+  x <- block$column(name)
+  start <- block$start
+  if (entry$role == "baseline") {
+    rows <- first_rows(start)
+    if (anyNA(x)) {
+      seen <- rev(which(!is.na(x)))
+      rows[row_owners(start)[seen]] <- seen
+    }
+    x <- x[rows]
+    start <- c(0L, seq_along(rows))
+  }
+  list(values = encode(entry$codec, x, start), start = start)
+}
+
+add_margins <- function(schema, blocks, surveys) {
+  drawn <- with_role(schema, "time", "baseline", "varying")
+  numbers <- rlang::set_names(Filter(function(name) is.null(schema[[name]]$margin), drawn))
+  ranges <- lapply(surveys[numbers], shared_range)
+  codecs <- lapply(schema[numbers], `[[`, "codec")
+  margins <- fit_margins(
+    map_blocks(blocks, function(block, i) Map(column_series, schema[numbers], numbers, list(block))),
+    ranges = Map(to_ticks, codecs, ranges),
+    whole = vapply(codecs, `[[`, TRUE, "whole")
+  )
+  for (name in numbers) {
+    schema[[name]]$margin <- margins[[name]]
+    # Ticks can decode a last bit beyond the real range, if real values carry rounding noise.
+    ends <- from_ticks(codecs[[name]], margin_range(margins[[name]]))
+    schema[[name]]$codec$range <- pmin(pmax(ends, ranges[[name]][1]), ranges[[name]][2])
+  }
+  for (name in with_role(schema, "baseline", "varying")) {
+    if (diff(margin_range(schema[[name]]$margin)) == 0 && schema[[name]]$missing == 0) {
+      schema[[name]]$role <- "constant"
+    }
+  }
+  schema
+}

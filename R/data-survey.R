@@ -1,0 +1,92 @@
+# What one pass over the blocks learns about a column. A "series" is list(values, start): numbers,
+# and the offsets at which each subject's begin.
+
+survey_series <- function(series) {
+  survey <- .Call(ffi_survey_column, series$values, series$start)
+  list(
+    counts = c(
+      rows = length(series$values),
+      all_subjects = length(survey$least),
+      subjects = sum(!is.na(survey$least)),
+      unlist(survey[grep("^(n|subjects)_", names(survey))])
+    ),
+    lowest = smallest(survey$least),
+    highest = -smallest(-survey$greatest),
+    precision = if (survey$decimals >= 0) c(decimals = survey$decimals, step = survey$step)
+  )
+}
+
+survey_column <- function(x, start) {
+  if (!is_category(x)) {
+    return(survey_series(list(values = as.double(x), start = start)))
+  }
+  coded <- code_labels(x)
+  series <- list(values = as.double(coded$codes), start = start)
+  tally <- count_cells(series, seq_len(max(1L, length(coded$labels))))
+  used <- tally$rows > 0
+  list(
+    counts = survey_series(series)$counts,
+    labels = list(coded$labels[used]),
+    tally = list(cbind(rows = tally$rows[used], subjects = tally$subjects[used]))
+  )
+}
+
+count_cells <- function(series, lower) {
+  .Call(ffi_survey_cells, series$values, series$start, as.double(lower))
+}
+
+smallest <- function(x) {
+  x <- x[!is.na(x)]
+  if (length(x) > min_subjects) x <- sort.int(x, partial = min_subjects)[seq_len(min_subjects)]
+  sort.int(x, method = "quick")
+}
+
+# Labels are only collected here. Adding them up at every block would take quadratic time on a
+# column of free text.
+merge_surveys <- function(a, b) {
+  list(
+    counts = a$counts + b$counts,
+    lowest = smallest(as.double(c(a$lowest, b$lowest))),
+    highest = -smallest(-as.double(c(a$highest, b$highest))),
+    precision = merge_precisions(a$precision, b$precision),
+    labels = c(a$labels, b$labels),
+    tally = c(a$tally, b$tally)
+  )
+}
+
+merge_precisions <- function(a, b) {
+  if (is.null(a) || is.null(b)) {
+    return(NULL)
+  }
+  decimals <- max(a[["decimals"]], b[["decimals"]])
+  steps <- c(a[["step"]], b[["step"]]) * 10^(decimals - c(a[["decimals"]], b[["decimals"]]))
+  if (max(steps) > 2^52) {
+    return(NULL)
+  }
+  while (steps[2] > 0) steps <- c(steps[2], steps[1] %% steps[2])
+  c(decimals = decimals, step = steps[1])
+}
+
+survey_blocks <- function(blocks, survey) {
+  sum_blocks(blocks, "Surveying the columns", survey, function(a, b) Map(merge_surveys, a, b))
+}
+
+# The rows and distinct subjects behind each label.
+label_counts <- function(survey) {
+  labels <- unlist(survey$labels)
+  distinct <- unique(labels)
+  tally <- rowsum(do.call(rbind, survey$tally), match(labels, distinct))
+  list(label = distinct, rows = unname(tally[, "rows"]), subjects = unname(tally[, "subjects"]))
+}
+
+# The widest range whose ends `min_subjects` subjects reach; NULL if there is none, or if it would
+# be one subject's value.
+shared_range <- function(survey) {
+  range <- c(survey$lowest[min_subjects], survey$highest[min_subjects])
+  if (anyNA(range) || range[1] > range[2]) {
+    return(NULL)
+  }
+  one_median <- range[1] == range[2] && survey$counts[["subjects"]] < 2 * min_subjects &&
+    sum(c(survey$lowest, survey$highest) == range[1]) <= min_subjects
+  if (!one_median) range
+}

@@ -1,0 +1,176 @@
+# The GCP factors: a few numbers per subject that summarise its values, gaps and missing values.
+
+# In the order of `slice_kind` in src/synth/tensor.h, with the loss that each takes.
+slice_kinds <- c(
+  score = "gaussian", count = "poisson_log", indicator = "bernoulli_logit",
+  missing = "bernoulli_logit"
+)
+tensor_slots <- 8L
+max_indicators <- 12L
+
+# The loss for a varying column's values.
+default_loss <- function(entry) {
+  margin <- entry$margin
+  if (!is.null(entry$codec$labels) && entry$type != "ordered factor") {
+    return("bernoulli_logit")
+  }
+  if (length(margin$share) == 2) {
+    return("bernoulli_logit")
+  }
+  is_small_count <- is_count(entry) && margin$lower[1] == 0 && margin$share[1] >= 0.1 &&
+    margin_range(margin)[2] <= 100
+  if (is_small_count) "poisson_log" else "gaussian"
+}
+
+is_count <- function(entry) {
+  entry$type %in% c("number", "integer") && entry$codec$whole && entry$codec$power == 1 &&
+    entry$margin$lower[1] >= 0 && margin_range(entry$margin)[2] > 0
+}
+
+# Gives each varying column its `loss`: the one in `loss`, if it is named there.
+assign_losses <- function(schema, loss, call) {
+  varying <- with_role(schema, "varying")
+  for (name in varying) schema[[name]]$loss <- default_loss(schema[[name]])
+  for (name in intersect(names(loss), varying)) {
+    entry <- schema[[name]]
+    allowed <- unique(c(
+      entry$loss,
+      if (!schema_column(entry)$nominal) "gaussian",
+      if (is_count(entry)) "poisson_log"
+    ))
+    if (!loss[[name]] %in% allowed) {
+      abort_input(c(
+        "{.arg loss} cannot be {.val {loss[[name]]}} for column {.val {name}}.",
+        i = "Its values allow {.or {.val {allowed}}}."
+      ), call)
+    }
+    schema[[name]]$loss <- loss[[name]]
+  }
+  schema
+}
+
+# The slices of one visit column, each with its mean and the weight that gives it unit dispersion.
+column_slices <- function(index, margin, loss, missing) {
+  slices <- function(kind, mean, cell = 0L, weight = 1) {
+    n <- length(mean)
+    list(
+      column = rep(index, n), kind = rep(kind, n), cell = rep_len(cell, n), mean = mean,
+      weight = rep(weight, n)
+    )
+  }
+  n_cells <- length(margin$share)
+  values <- if (n_cells == 1) {
+    slices("score", numeric())
+  } else if (loss == "bernoulli_logit") {
+    cells <- if (n_cells == 2) 2L else seq_len(min(n_cells, max_indicators))
+    slices("indicator", margin$share[cells], cells - 1L)
+  } else if (loss == "poisson_log") {
+    mean <- sum(margin$share * margin_middles(margin))
+    slices("count", mean, weight = mean / sum(margin$share * (margin_middles(margin) - mean)^2))
+  } else {
+    slices("score", 0)
+  }
+  if (missing > 0) Map(c, values, slices("missing", missing)) else values
+}
+
+plan_slices <- function(layout, schema) {
+  varying <- c(list(list(loss = "gaussian", missing = 0)), schema[drawing_order(schema)$varying])
+  slices <- lapply(seq_along(varying), function(i) {
+    index <- layout$n_subject_columns + i - 1L
+    column_slices(index, layout$columns[[index + 1L]]$margin, varying[[i]]$loss, varying[[i]]$missing)
+  })
+  do.call(Map, c(list(c), slices))
+}
+
+cohort_tensor <- function(cohort, layout, slices) {
+  kind <- match(slices$kind, names(slice_kinds)) - 1L
+  plan <- list(n_slots = tensor_slots, column = slices$column, kind = kind, cell = slices$cell)
+  tensor <- .Call(ffi_tensor, layout, cohort, plan, thread_count())
+  loss <- unname(slice_kinds[slices$kind])
+  # Values close in time are correlated, so a slot's many values are worth at most two.
+  weight <- 2 * tensor$count / (tensor$count + 1)
+  list(
+    start = tensor$start, slot = tensor$slot, n_slots = tensor_slots, value = tensor$value,
+    weight = weight * rep(slices$weight * 1, each = nrow(weight)),
+    loss = gcp_loss_codes(loss), offset = gcp_link(loss, slices$mean)
+  )
+}
+
+# A standard normal prior on the subjects. The shared penalties grow with the cohort, which keeps
+# subject rows near that scale and stops a component from serving only a few subjects.
+factor_penalty <- function(n_subjects) {
+  list(
+    subjects = list(ridge = 1),
+    slices = list(ridge = 0.25 * n_subjects, smooth = 0),
+    slots = list(ridge = 0.25 * n_subjects / tensor_slots, smooth = 0.25 * n_subjects)
+  )
+}
+
+# Returns the shared factors, or NULL at rank 0.
+fit_factors <- function(tensors, rank, n_subjects) {
+  tensor <- tensors$first
+  n_first <- length(tensor$start) - 1L
+  tensors$report("Decomposing the tensor")
+  factors <- if (is.null(rank)) {
+    gcp_search_rank(tensor, factor_penalty, max_rank = n_first %/% 10L)
+  } else {
+    gcp_widen(gcp_empty(tensor), rank)
+  }
+  if (nrow(factors$slices) == 0) {
+    return(NULL)
+  }
+  factors <- gcp_fit(tensor, factors, factor_penalty(n_first), 3e-4, 30L)
+  if (tensors$n > 1) factors <- gcp_refine(tensors, factors, factor_penalty(n_subjects))
+  factors[c("slices", "slots")]
+}
+
+# Fits the factors, and puts a posterior draw of each subject's into the layout and the cohorts.
+add_factors <- function(layout, cohorts, schema, rank, n_subjects) {
+  slices <- plan_slices(layout, schema)
+  tensor_of <- function(cohort, i) cohort_tensor(cohort, layout, slices)
+  if (length(slices$kind) && !isTRUE(rank == 0)) {
+    tensors <- map_blocks(cohorts, tensor_of)
+    factors <- fit_factors(tensors, rank, n_subjects)
+  } else {
+    factors <- NULL
+  }
+  if (is.null(factors)) {
+    return(list(layout = layout, cohorts = cohorts))
+  }
+  rank <- nrow(factors$slices)
+  seeds <- replicate(cohorts$n, draw_seed(), simplify = FALSE)
+  with_draws <- map_blocks(cohorts, function(cohort, i) {
+    tensor <- if (i == 1) tensors$first else tensor_of(cohort)
+    ridge <- factor_penalty(n_subjects)$subjects$ridge
+    draws <- gcp_sweep(tensor, factors, ridge, steps = gcp_cold_steps, seed = seeds[[i]])$draws
+    rows <- lapply(seq_len(rank), function(r) draws[r, ])
+    cohort$values <- append(cohort$values, rows, layout$n_subject_columns)
+    cohort
+  })
+  list(layout = insert_factors(layout, factors, slices, with_draws$first), cohorts = with_draws)
+}
+
+insert_factors <- function(layout, factors, slices, cohort) {
+  for (index in unique(slices$column)) {
+    own <- which(slices$column == index)
+    is_mask <- slices$kind[own] == "missing"
+    layout$columns[[index + 1L]]$value_slice <- utils::head(own[!is_mask], 1) - 1L
+    layout$columns[[index + 1L]]$mask_slice <- own[is_mask] - 1L
+  }
+  rank <- nrow(factors$slices)
+  before <- layout$n_subject_columns
+  columns <- lapply(cohort$values[before + seq_len(rank)], function(draws) {
+    layout_column(normal_margin(draws))
+  })
+  layout$columns <- append(layout$columns, columns, before)
+  layout$n_subject_columns <- before + rank
+  layout$factors <- c(factors, rank = rank)
+  layout
+}
+
+# A normal distribution with the draws' mean and spread. The trees' leaves supply any other shape.
+normal_margin <- function(draws) {
+  z <- seq(-4, 4, by = 1 / 16)
+  edges <- mean(draws) + stats::sd(draws) * z
+  new_margin(edges[-length(z)], edges[-1], proportions(diff(stats::pnorm(z))), FALSE)
+}

@@ -1,0 +1,52 @@
+# Raise this when a saved model would be read differently: its fields, or the slots of
+# src/synth/board.h.
+format_version <- 1L
+
+# `block_size` is in rows.
+fit_model <- function(data, declared, rank, loss, call, block_size = block_rows(length(data))) {
+  report <- local_progress()
+  visits <- sort_visits(data, declared$id, declared$time)
+  n_subjects <- length(visits$counts)
+  check_visit_counts(visits$counts, declared$id, call)
+  check_rank(rank, n_subjects, call)
+  cap <- visit_cap(visits$counts)
+  blocks <- frame_blocks(data, visits, cap, report, block_size)
+
+  schema <- assign_losses(fit_schema(blocks, data, declared, call), loss, call)
+  timing <- fit_clock_margins(blocks, schema[[declared$time]], declared$time)
+  cohorts <- cohort_blocks(blocks, schema, declared)
+  layout <- new_layout(schema, declared, timing, visits_never_empty(cohorts, schema))
+  decomposed <- add_factors(layout, cohorts, schema, rank, n_subjects)
+  layout <- add_sources(decomposed$layout, decomposed$cohorts$first)
+
+  structure(
+    list(
+      format = format_version,
+      n_subjects = n_subjects,
+      frame_class = if (inherits(data, "tbl_df")) c("tbl_df", "tbl", "data.frame") else "data.frame",
+      declared = declared,
+      schema = schema,
+      layout = layout,
+      steps = fit_steps(layout, decomposed$cohorts)
+    ),
+    class = "longsynth_model"
+  )
+}
+
+check_rank <- function(rank, n_subjects, call) {
+  if (isTRUE(rank * min_subjects > n_subjects)) {
+    abort_input(c(
+      "{.arg rank} is {rank}, which is too high for {n_subjects} subjects.",
+      i = "Use at most {n_subjects %/% min_subjects}, or leave {.arg rank} to be chosen."
+    ), call)
+  }
+}
+
+check_model <- function(model, call = caller_env()) {
+  if (!is.list(model) || !identical(model$format, format_version)) {
+    abort_input(c(
+      "This model is damaged, or was saved by a later version of longsynth.",
+      i = "Update longsynth, or fit the model again."
+    ), call)
+  }
+}

@@ -1,0 +1,73 @@
+#' @export
+simulate.longsynth_model <- function(object, nsim = 1, seed = NULL, ..., n = NULL) {
+  rlang::check_dots_empty()
+  check_model(object)
+  check_whole_number(nsim, 1, 1e6)
+  check_subject_count(n)
+  check_seed(seed)
+  local_optional_seed(seed)
+  draw_copies(object, nsim, n)
+}
+
+check_subject_count <- function(n, call = caller_env()) {
+  check_whole_number(n, 1, 1e8, allow_null = TRUE, call = call)
+}
+
+draw_copies <- function(model, nsim, n, call = caller_env()) {
+  n <- n %||% model$n_subjects
+  visits <- model$layout$columns[[model$layout$clock$entry + 2L]]$margin
+  cells <- nsim * n * sum(visits$share * margin_middles(visits)) * length(model$schema)
+  if (cells > limits$cells) {
+    abort_input(c(
+      "That would be about {format_count(signif(cells, 2))} values; the limit for one call is
+       {format_count(limits$cells)}.",
+      i = "Lower {.arg n} or {.arg nsim}, and call {.fn simulate} more than once."
+    ), call)
+  }
+  report <- local_progress()
+  lapply(seq_len(nsim), function(copy) {
+    report(sprintf("Drawing copy %d of %d", copy, nsim))
+    subjects <- draw_subjects(model, n)
+    visits <- .Call(
+      ffi_draw_visits, model$layout, model$steps, subjects, draw_seed(), thread_count()
+    )
+    decode_cohort(model, subjects, visits)
+  })
+}
+
+# The subject layer's draws, as a cohort whose visits all fit between entry and the end of time.
+draw_subjects <- function(model, n) {
+  layout <- model$layout
+  values <- .Call(ffi_draw_subjects, layout, model$steps, n, draw_seed(), thread_count())
+  entry_at <- layout$clock$entry + 1L
+  time <- model$schema[[model$declared$time]]
+  range <- clock_range(time)
+  follow_up <- follow_up_times(model$schema, model$declared, values, n)
+  end <- pmax(pmin(follow_up, range[2], na.rm = TRUE), range[1])
+  if (clock_is_whole(time)) end <- floor(end)
+
+  entry <- values[[entry_at]] <- pmin(pmax(values[[entry_at]], range[1]), end)
+  least_gap <- layout$columns[[layout$n_subject_columns + 1L]]$margin$lower[1]
+  counts <- values[[entry_at + 1L]]
+  if (least_gap > 0) counts <- pmin(counts, floor((end - entry) / least_gap + 1e-9) + 1)
+  values[[entry_at + 1L]] <- counts
+  list(start = run_starts(as.integer(counts)), values = values, follow_up = follow_up)
+}
+
+decode_cohort <- function(model, subjects, visits) {
+  schema <- model$schema
+  drawn <- drawing_order(schema)
+  owners <- row_owners(subjects$start)
+  columns <- Map(schema, names(schema), f = function(entry, name) {
+    codec <- entry$codec
+    switch(entry$role,
+      id = new_ids(codec, length(subjects$follow_up))[owners],
+      time = decode(codec, clock_to_ticks(entry, visits[[1]])),
+      baseline = decode(codec, subjects$values[[match(name, drawn$baseline)]])[owners],
+      varying = decode(codec, visits[[1L + match(name, drawn$varying)]]),
+      constant = rep(decode(codec, entry$margin$lower), length(owners)),
+      restore_type(rep(NA, length(owners)), codec$prototype)
+    )
+  })
+  structure(columns, class = model$frame_class, row.names = .set_row_names(length(owners)))
+}

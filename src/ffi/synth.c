@@ -1,0 +1,135 @@
+#include "base/cholesky.h"
+#include "base/memory.h"
+#include "ffi/entries.h"
+#include "ffi/model.h"
+#include "synth/draw.h"
+#include "synth/leaves.h"
+#include "synth/sums.h"
+#include "synth/tensor.h"
+
+#include <limits.h>
+
+static SEXP new_list(size_t n) { return Rf_allocVector(VECSXP, (R_xlen_t)n); }
+
+SEXP ffi_tensor(SEXP layout_, SEXP cohort_, SEXP plan_, SEXP threads) {
+  use_threads(threads);
+  const layout *l = as_layout(layout_);
+  require(layout_has_visits(l), "columns");
+  const cohort people = as_cohort(cohort_, l, l->n_columns);
+  const size_t n = length_of(field(plan_, "column"));
+  const slice_plan plan = {.n_slices = n,
+                           .n_slots = field_size(plan_, "n_slots", 1, INT_MAX),
+                           .column = field_integers(plan_, "column", n, (int)l->n_subject_columns,
+                                                    (int)l->n_columns - 1),
+                           .kind = field_indices(plan_, "kind", n, N_SLICE_KINDS),
+                           .cell = field_indices(plan_, "cell", n, INT_MAX)};
+  const size_t n_visits = (size_t)people.start[people.n_subjects];
+  int *row = NEW(int, n_visits), *slot = NEW(int, n_visits), *start = NEW(int, people.n_subjects + 1);
+  const size_t n_rows = tensor_rows(l, &people, plan.n_slots, row, start, slot);
+
+  SEXP out = PROTECT(NAMED_LIST("start", "slot", "value", "count"));
+  put_integer_copy(out, 0, start, people.n_subjects + 1);
+  put_integer_copy(out, 1, slot, n_rows);
+  double *mean = put_matrix(out, 2, n_rows, n), *count = put_matrix(out, 3, n_rows, n);
+  tensor_fill(l, &people, &plan, row, n_rows, mean, count);
+  UNPROTECT(1);
+  return out;
+}
+
+SEXP ffi_fit_steps(SEXP layout_, SEXP cohort_, SEXP threads) {
+  use_threads(threads);
+  const layout *l = as_layout(layout_);
+  const cohort people = as_cohort(cohort_, l, l->n_columns);
+  const fitted_step *steps = fit_steps(l, &people);
+  SEXP out = PROTECT(new_list(l->n_steps));
+  for (size_t i = 0; i < l->n_steps; i++) SET_VECTOR_ELT(out, (R_xlen_t)i, step_to_r(steps + i));
+  UNPROTECT(1);
+  return out;
+}
+
+SEXP ffi_sum_trends(SEXP layout_, SEXP steps_, SEXP cohort_, SEXP threads) {
+  use_threads(threads);
+  const layout *l = as_layout(layout_);
+  const conditional *steps = as_steps(steps_, l);
+  const cohort people = as_cohort(cohort_, l, l->n_columns);
+  trend_sums *sums = NEW(trend_sums, l->n_steps);
+  SEXP out = PROTECT(new_list(l->n_steps));
+  for (size_t i = 0; i < l->n_steps; i++) {
+    SEXP step = SET_VECTOR_ELT(out, (R_xlen_t)i, NAMED_LIST("gradient", "hessian", "loss"));
+    SEXP gradient = SET_VECTOR_ELT(step, 0, new_list(N_PARTS));
+    SEXP hessian = SET_VECTOR_ELT(step, 1, new_list(N_PARTS));
+    for (size_t part = 0; part < N_PARTS; part++) {
+      const size_t p = steps[i].trend.part[part] ? steps[i].features.n : 0;
+      sums[i].gradient[part] = put_doubles(gradient, part, p);
+      sums[i].hessian[part] = put_doubles(hessian, part, packed_size(p));
+    }
+  }
+  sum_trends(l, &people, steps, sums);
+  for (size_t i = 0; i < l->n_steps; i++) put_copy(VECTOR_ELT(out, (R_xlen_t)i), 2, &sums[i].loss, 1);
+  UNPROTECT(1);
+  return out;
+}
+
+static size_t statistics_size(const conditional *c) {
+  return (c->tree.n_splits + 1) * leaf_statistics_size(c);
+}
+
+SEXP ffi_sum_leaves(SEXP layout_, SEXP steps_, SEXP cohort_, SEXP threads) {
+  use_threads(threads);
+  const layout *l = as_layout(layout_);
+  const conditional *steps = as_steps(steps_, l);
+  const cohort people = as_cohort(cohort_, l, l->n_columns);
+  double **sums = NEW(double *, l->n_steps);
+  SEXP out = PROTECT(new_list(l->n_steps));
+  for (size_t i = 0; i < l->n_steps; i++) sums[i] = put_doubles(out, i, statistics_size(steps + i));
+  sum_leaves(l, &people, steps, sums);
+  UNPROTECT(1);
+  return out;
+}
+
+SEXP ffi_update_leaves(SEXP layout_, SEXP steps_, SEXP sums) {
+  const layout *l = as_layout(layout_);
+  conditional *steps = as_steps(steps_, l);
+  as_list(sums, l->n_steps, "sums");
+  SEXP out = PROTECT(new_list(l->n_steps));
+  for (size_t i = 0; i < l->n_steps; i++) {
+    conditional *c = steps + i;
+    put_copy(out, i, c->leaves, (c->tree.n_splits + 1) * leaf_size(c));
+    c->leaves = REAL(VECTOR_ELT(out, (R_xlen_t)i));
+    leaves_update(c, as_doubles(VECTOR_ELT(sums, (R_xlen_t)i), statistics_size(c), "sums"),
+                  l->min_subjects);
+  }
+  UNPROTECT(1);
+  return out;
+}
+
+SEXP ffi_draw_subjects(SEXP layout_, SEXP steps_, SEXP n, SEXP seed, SEXP threads) {
+  use_threads(threads);
+  const layout *l = as_layout(layout_);
+  const cohort people = {.n_subjects = as_size(n, 0, INT_MAX, "n"),
+                         .values = NEW(double *, l->n_columns)};
+  SEXP out = PROTECT(new_list(l->n_subject_columns));
+  for (size_t j = 0; j < l->n_subject_columns; j++) {
+    people.values[j] = put_doubles(out, j, people.n_subjects);
+  }
+  draw_layer(l, as_steps(steps_, l), LAYER_SUBJECTS, as_seed(seed), &people);
+  UNPROTECT(1);
+  return out;
+}
+
+/* Returns the times, in the gap column's place, and the visit columns. */
+SEXP ffi_draw_visits(SEXP layout_, SEXP steps_, SEXP subjects, SEXP seed, SEXP threads) {
+  use_threads(threads);
+  const layout *l = as_layout(layout_);
+  require(layout_has_visits(l), "columns");
+  const size_t gap = l->n_subject_columns;
+  cohort people = as_cohort(subjects, l, gap);
+  SEXP out = PROTECT(new_list(l->n_columns - gap));
+  for (size_t j = gap; j < l->n_columns; j++) {
+    people.values[j] = put_doubles(out, j - gap, (size_t)people.start[people.n_subjects]);
+  }
+  people.time = people.values[gap];
+  draw_layer(l, as_steps(steps_, l), LAYER_VISITS, as_seed(seed), &people);
+  UNPROTECT(1);
+  return out;
+}

@@ -1,0 +1,72 @@
+#include "synth/conditional.h"
+
+#include "base/dense.h"
+#include "base/memory.h"
+#include "base/scalar.h"
+#include "base/simd.h"
+#include "synth/leaves.h"
+
+/* The trend's distribution for one row. `allowed` is its probability up to the limit, less the
+ * `gap` that the excluded cell leaves from `gap_start` on. */
+typedef struct {
+  double location, scale;
+  double allowed, gap_start, gap;
+} forecast;
+
+static double forecast_below(const forecast *f, double latent) {
+  if (fabs(latent) >= OPEN_END) return latent > 0;
+  return logistic((latent - f->location) / f->scale);
+}
+
+static forecast make_forecast(const conditional *c, float *x, outcome o) {
+  const size_t width = size_pad(c->features.n, SIMD_PAD);
+  float *extra = x + c->features.n;
+  forecast f = {.location = dense_dot_float(width, x, c->trend.part[LOCATION])};
+  if (conditional_is_yes_or_no(c)) {
+    extra[EXTRA_LOCATION] = (float)clamp(f.location, -7.5, 7.5);
+    extra[EXTRA_SCALE] = extra[EXTRA_ALLOWED] = 0;
+    return f;
+  }
+  const double log_scale =
+      clamp(dense_dot_float(width, x, c->trend.part[SCALE]), MIN_LOG_SCALE, MAX_LOG_SCALE);
+  f.scale = exp(log_scale);
+  if (o.excluded_upper > o.excluded_lower) {
+    f.gap_start = forecast_below(&f, o.excluded_lower);
+    f.gap = forecast_below(&f, o.excluded_upper) - f.gap_start;
+  }
+  f.allowed = at_least(forecast_below(&f, o.limit) - f.gap, 1e-300);
+  extra[EXTRA_LOCATION] = (float)clamp(f.location, -3.8, 3.8);
+  extra[EXTRA_SCALE] = (float)log_scale;
+  extra[EXTRA_ALLOWED] = (float)f.allowed;
+  return f;
+}
+
+placed_answer conditional_place(const conditional *c, float *x, outcome o) {
+  const forecast f = make_forecast(c, x, o);
+  if (conditional_is_yes_or_no(c)) {
+    return (placed_answer){.log_odds = (float)f.location, .yes = o.upper > 0};
+  }
+  const double skipped = o.lower >= o.excluded_upper ? f.gap : 0;
+  const double lower = (forecast_below(&f, o.lower) - skipped) / f.allowed;
+  const double upper = (forecast_below(&f, o.upper) - skipped) / f.allowed;
+  return (placed_answer){.rank_lower = (float)clamp(lower, 0, 1),
+                         .rank_upper = (float)clamp(upper, 0, 1)};
+}
+
+size_t conditional_draw(const conditional *c, const float *slots, const question *q, float *x,
+                        random_stream *stream) {
+#pragma GCC unroll 4
+  for (size_t i = 0; i < c->features.n; i++) x[i] = slots[c->features.at[i]];
+  const forecast f = make_forecast(c, x, question_outcome(q));
+  const double *leaf = c->leaves + tree_leaf(&c->tree, x) * leaf_size(c);
+  if (conditional_is_yes_or_no(c)) return leaf_draw_yes(leaf, f.location, stream);
+
+  double below = leaf_draw_rank(leaf, stream) * f.allowed;
+  const bool past_gap = below >= f.gap_start;
+  if (past_gap) below += f.gap;
+  const double latent = f.location + f.scale * logit(clamp(below, 1e-300, 1 - 1e-16));
+  const size_t cell = last_at_most(q->n_allowed, q->margin->cut, latent);
+  if (cell != q->excluded) return cell;
+  /* Only rounding lands here. */
+  return cell == 0 || (past_gap && cell + 1 < q->n_allowed) ? cell + 1 : cell - 1;
+}

@@ -1,0 +1,141 @@
+#include "synth/fit.h"
+
+#include "base/memory.h"
+#include "base/scalar.h"
+#include "base/threads.h"
+#include "synth/features.h"
+#include "synth/leaves.h"
+#include "synth/screen.h"
+#include "synth/trend.h"
+#include "trees/grow.h"
+
+enum { LEAF_ITERATIONS = 4 };
+
+typedef struct {
+  screen_workspace screen;
+  trend_workspace trend;
+  tree_workspace tree;
+  binned_rows bins;
+  row_targets *targets;
+  placed_answer *answers;
+  double *statistics;
+} fit_workspace;
+
+typedef struct {
+  const layout *layout;
+  const step_role *roles;
+  fitted_step *steps;
+  int **slots;
+  fit_workspace *workspaces;
+} fit_job;
+
+/* Targets are standardised, so a useless split gains about a chi-squared with one degree of freedom
+ * per target. The cost is near the best that hundreds of useless cuts reach. */
+static tree_rules rules_for(const layout *l, bool yes_or_no) {
+  return (tree_rules){.min_rows = 15,
+                      .min_groups = size_max(l->min_subjects, 5),
+                      .max_depth = MAX_DEPTH,
+                      .ridge = 1,
+                      .split_cost = yes_or_no ? 14 : 20};
+}
+
+/* The first three Legendre polynomials of a rank: tests of location, spread and skew. */
+static row_targets rank_contrasts(float rank) {
+  const float t = 2 * rank - 1;
+  return (row_targets){1.7320508F * t, 1.1180340F * (3 * t * t - 1),
+                       1.3228757F * (5 * t * t - 3) * t, 1};
+}
+
+static row_targets answer_targets(placed_answer answer, bool yes_or_no) {
+  if (yes_or_no) {
+    const double p = logistic(clamp(answer.log_odds, -12, 12));
+    return (row_targets){(float)(answer.yes - p), 0, 0, (float)(p * (1 - p))};
+  }
+  /* Two Gauss points average a cubic over the interval exactly. */
+  const float middle = (answer.rank_lower + answer.rank_upper) / 2;
+  const float offset = 0.2886751F * (answer.rank_upper - answer.rank_lower);
+  return (rank_contrasts(middle - offset) + rank_contrasts(middle + offset)) / 2;
+}
+
+static void grow_tree(const fit_job *job, conditional *c, design *d, fit_workspace *work) {
+  const bool yes_or_no = conditional_is_yes_or_no(c);
+  const tree_rules rules = rules_for(job->layout, yes_or_no);
+  for (size_t i = 0; i < d->n_rows; i++) {
+    work->answers[i] = conditional_place(c, d->x + i * d->stride, d->outcomes[i]);
+    work->targets[i] = answer_targets(work->answers[i], yes_or_no);
+  }
+  bins_fill(&work->bins, d->x, d->n_rows, d->n_features + N_EXTRAS, d->stride);
+  tree_grow(&work->bins, work->targets, d->subject, &rules, &work->tree, &c->tree);
+  for (size_t i = 0; i < d->n_rows; i++) {
+    work->answers[i].leaf = (int)tree_leaf(&c->tree, d->x + i * d->stride);
+  }
+}
+
+static void fit_step(void *data, size_t step, design *d, size_t worker) {
+  const fit_job *job = data;
+  const step_role role = job->roles[step];
+  const size_t min_subjects = job->layout->min_subjects;
+  fit_workspace *work = job->workspaces + worker;
+  conditional *c = &job->steps[step].conditional;
+  screen_design(d, role.yes_or_no, min_subjects, job->slots[step], &work->screen);
+  c->features = (index_list){d->n_features, job->slots[step]};
+  if (d->n_rows == 0) {
+    /* The column's margin stands in: a logistic of this scale is close to a standard normal. */
+    c->trend.part[LOCATION][0] = (float)role.prior;
+    if (!role.yes_or_no) c->trend.part[SCALE][0] = -0.55F;
+    leaves_reset(c);
+    return;
+  }
+  trend_fit(d, &work->trend, &c->trend, job->steps[step].penalty);
+  grow_tree(job, c, d, work);
+  leaves_reset(c);
+  for (int iteration = 0; iteration < LEAF_ITERATIONS; iteration++) {
+    leaves_sum(c, d, work->answers, work->statistics);
+    leaves_update(c, work->statistics, min_subjects);
+  }
+}
+
+/* Room for the largest result that `n_rows` could give. Returns its statistics' size. */
+static size_t reserve_step(const fit_job *job, size_t step, index_list features, size_t n_rows) {
+  const bool yes_or_no = job->roles[step].yes_or_no;
+  const tree_rules rules = rules_for(job->layout, yes_or_no);
+  fitted_step *fitted = job->steps + step;
+  conditional *c = &fitted->conditional;
+  job->slots[step] = NEW(int, features.n);
+  for (size_t j = 0; j < features.n; j++) job->slots[step][j] = features.at[j];
+  for (size_t part = 0; part < (yes_or_no ? 1 : N_PARTS); part++) {
+    c->trend.part[part] = NEW(float, design_stride(features.n));
+    fitted->penalty[part] = NEW(double, features.n);
+  }
+  const size_t n_leaves = tree_max_leaves(n_rows, &rules);
+  c->tree = tree_new(n_leaves);
+  c->leaves = NEW(double, n_leaves *leaf_size(c));
+  return n_leaves * leaf_statistics_size(c);
+}
+
+fitted_step *fit_steps(const layout *l, const cohort *people) {
+  fit_job job = {l, layout_roles(l), NEW(fitted_step, l->n_steps), NEW(int *, l->n_steps),
+                 NEW(fit_workspace, threads_for(l->n_steps))};
+  index_list *features = NEW(index_list, l->n_steps);
+  for (size_t step = 0; step < l->n_steps; step++) features[step] = step_features(l, job.roles[step]);
+  design_source *source = design_source_new(l, people, features);
+
+  size_t rows = 0, stride = 0, statistics = 0;
+  for (size_t step = 0; step < l->n_steps; step++) {
+    const size_t n_rows = design_rows(source, step);
+    statistics = size_max(statistics, reserve_step(&job, step, features[step], n_rows));
+    rows = size_max(rows, n_rows);
+    stride = size_max(stride, design_stride(features[step].n));
+  }
+  for (size_t worker = 0; worker < threads_for(l->n_steps); worker++) {
+    job.workspaces[worker] = (fit_workspace){.screen = screen_workspace_new(stride),
+                                             .trend = trend_workspace_new(rows, stride),
+                                             .tree = tree_workspace_new(rows, stride),
+                                             .bins = bins_new(rows, stride),
+                                             .targets = NEW(row_targets, rows),
+                                             .answers = NEW(placed_answer, rows),
+                                             .statistics = NEW(double, statistics)};
+  }
+  design_each(source, fit_step, &job);
+  return job.steps;
+}

@@ -1,0 +1,31 @@
+#ifndef LONGSYNTH_LEAVES_H
+#define LONGSYNTH_LEAVES_H
+
+#include "synth/conditional.h"
+
+/* What the leaves of a step's tree hold, in place of CART's usual donor rows. For a yes-or-no step,
+ * a shift of the log odds. Otherwise a histogram of where answers rank in the trend's distribution,
+ * which is flat if the trend is right and restores skew, tails and spikes if it is not. */
+
+enum { LEAF_SHIFT, LEAF_CERTAIN, YES_OR_NO_LEAF_SIZE };
+enum { RANK_BINS = 40, RANK_LEAF_SIZE = RANK_BINS + 1 }; /* cumulative shares */
+
+static inline size_t leaf_size(const conditional *c) {
+  return conditional_is_yes_or_no(c) ? YES_OR_NO_LEAF_SIZE : RANK_LEAF_SIZE;
+}
+
+void leaves_init(void);
+
+bool leaf_draw_yes(const double *leaf, double log_odds, random_stream *stream);
+double leaf_draw_rank(const double *leaf, random_stream *stream);
+
+/* Leaves that leave the trend as it is. */
+void leaves_reset(const conditional *c);
+
+/* Fitting alternates the next two. The statistics of several blocks add up. */
+size_t leaf_statistics_size(const conditional *c);
+void leaves_sum(const conditional *c, const design *d, const placed_answer *answers,
+                double *statistics);
+void leaves_update(const conditional *c, const double *statistics, size_t min_subjects);
+
+#endif

@@ -1,0 +1,118 @@
+#include "synth/likelihood.h"
+
+#include "base/cholesky.h"
+#include "base/dense.h"
+#include "base/memory.h"
+
+typedef struct {
+  double lower[LIKELIHOOD_TILE], upper[LIKELIHOOD_TILE], value[N_PARTS][LIKELIHOOD_TILE];
+  double loss[LIKELIHOOD_TILE];
+  double slope[N_PARTS][LIKELIHOOD_TILE], curvature[N_PARTS][LIKELIHOOD_TILE];
+} tile_terms;
+
+#define SIMD_TEMPLATE "synth/likelihood_template.h"
+#include "base/simd_each.h"
+
+/* Products run in single precision, and are moved to double after this many tiles. */
+enum { TILES_PER_FLUSH = 8 };
+
+likelihood_workspace likelihood_workspace_new(size_t max_stride) {
+  return (likelihood_workspace){.weighted = NEW(float, LIKELIHOOD_TILE *max_stride),
+                                .partial = NEW(float, N_PARTS *(max_stride + 1) * max_stride)};
+}
+
+/* One part's running sums: X'WX in the first `stride` rows, and X'y in the next. */
+static float *partial_sums(const design *d, likelihood_workspace *work, size_t part) {
+  return work->partial + part * (d->stride + 1) * d->stride;
+}
+
+static void add_moment(const design *d, const float *x, const float *y, size_t n, float *partial) {
+  const product_shape shape = {1, size_pad(d->n_features, SIMD_PAD), n, 0, 1, d->stride, 0};
+  dense_product_float(&shape, y, x, partial + d->stride * d->stride);
+}
+
+/* The lower triangle of weighted' x, four rows at a time. */
+static void add_gram(const design *d, const float *x, const float *weighted, size_t n,
+                     float *partial) {
+  for (size_t i = 0; i < d->n_features; i += 4) {
+    const product_shape shape = {4, size_pad(i + 4, SIMD_PAD), n, 1, d->stride, d->stride, d->stride};
+    dense_product_float(&shape, weighted + i, x, partial + i * d->stride);
+  }
+}
+
+static void flush(const design *d, float *partial, double *gram, double *moment) {
+  float *vector = partial + d->stride * d->stride;
+  for (size_t j = 0; moment && j < d->n_features; j++) moment[j] += vector[j];
+  memset(vector, 0, d->stride * sizeof(float));
+  if (!gram) return;
+  for (size_t i = 0; i < d->n_features; i++) {
+    for (size_t j = 0; j <= i; j++) *gram++ += partial[i * d->stride + j];
+  }
+  memset(partial, 0, d->stride * d->stride * sizeof(float));
+}
+
+static void clear(const design *d, double *gram, double *moment) {
+  if (moment) memset(moment, 0, d->n_features * sizeof(double));
+  if (gram) memset(gram, 0, packed_size(d->n_features) * sizeof(double));
+}
+
+static bool flush_is_due(const design *d, size_t row, size_t skip) {
+  const size_t tile = row / (skip * LIKELIHOOD_TILE);
+  return (tile + 1) % TILES_PER_FLUSH == 0 || row + skip * LIKELIHOOD_TILE >= d->n_rows;
+}
+
+void design_moments(const design *d, const float *response, size_t skip, likelihood_workspace *work,
+                    double *gram, double *moment) {
+  clear(d, gram, moment);
+  for (size_t row = 0; row < d->n_rows; row += skip * LIKELIHOOD_TILE) {
+    const size_t n = size_min(LIKELIHOOD_TILE, d->n_rows - row);
+    const float *x = d->x + row * d->stride;
+    add_moment(d, x, response + row, n, work->partial);
+    add_gram(d, x, x, n, work->partial);
+    if (flush_is_due(d, row, skip)) flush(d, work->partial, gram, moment);
+  }
+}
+
+static void add_derivatives(const design *d, const float *x, size_t n, const tile_terms *terms,
+                            size_t part, const trend_sums *sums, likelihood_workspace *work) {
+  float *partial = partial_sums(d, work, part), slope[LIKELIHOOD_TILE];
+  if (sums->gradient[part]) {
+    for (size_t i = 0; i < n; i++) slope[i] = (float)terms->slope[part][i];
+    /* Denormal slopes would slow the product a hundredfold. */
+    for (size_t i = 0; i < n; i++) slope[i] = slope[i] + 1e-12F - 1e-12F;
+    add_moment(d, x, slope, n, partial);
+  }
+  if (!sums->hessian[part]) return;
+  for (size_t i = 0; i < n; i++) {
+    dense_scale_float(d->stride, (float)terms->curvature[part][i], x + i * d->stride,
+                      work->weighted + i * d->stride);
+  }
+  add_gram(d, x, work->weighted, n, partial);
+}
+
+void likelihood_sum(const design *d, const trend *t, size_t skip, likelihood_workspace *work,
+                    trend_sums *sums) {
+  const size_t n_parts = t->part[SCALE] ? N_PARTS : 1, width = size_pad(d->n_features, SIMD_PAD);
+  tile_terms terms = {.loss = {0}};
+  sums->loss = 0;
+  for (size_t part = 0; part < n_parts; part++) clear(d, sums->hessian[part], sums->gradient[part]);
+  for (size_t row = 0; row < d->n_rows; row += skip * LIKELIHOOD_TILE) {
+    const size_t n = size_min(LIKELIHOOD_TILE, d->n_rows - row);
+    const float *x = d->x + row * d->stride;
+    for (size_t i = 0; i < n; i++) {
+      terms.lower[i] = d->outcomes[row + i].lower;
+      terms.upper[i] = d->outcomes[row + i].upper;
+      for (size_t part = 0; part < n_parts; part++) {
+        terms.value[part][i] = dense_dot_float(width, x + i * d->stride, t->part[part]);
+      }
+    }
+    (t->part[SCALE] ? SIMD_PICK(interval_terms) : SIMD_PICK(yes_or_no_terms))(&terms, n);
+    for (size_t i = 0; i < n; i++) sums->loss += terms.loss[i];
+    for (size_t part = 0; part < n_parts; part++) {
+      add_derivatives(d, x, n, &terms, part, sums, work);
+      if (flush_is_due(d, row, skip)) {
+        flush(d, partial_sums(d, work, part), sums->hessian[part], sums->gradient[part]);
+      }
+    }
+  }
+}

@@ -1,0 +1,46 @@
+#ifndef LONGSYNTH_LIKELIHOOD_H
+#define LONGSYNTH_LIKELIHOOD_H
+
+#include "synth/design.h"
+
+/* Every step starts from one model: the latent answer is logistic, with a location and a log scale
+ * that are linear in the features, and is seen only as an interval. With the intervals of a
+ * yes-or-no question and a scale of 1, that is logistic regression. */
+
+enum { LIKELIHOOD_TILE = 128 };
+#define MIN_LOG_SCALE (-8.)
+#define MAX_LOG_SCALE 2.
+/* The Fisher information of one exact answer about the log scale: (pi^2 + 3) / 9. */
+#define SCALE_INFORMATION 1.43
+
+typedef enum { LOCATION, SCALE, N_PARTS } trend_part;
+
+/* Coefficients, padded with zeros to the design's stride. A yes-or-no step has no scale. */
+typedef struct {
+  float *part[N_PARTS];
+} trend;
+
+/* Minus the log likelihood and its derivatives. A NULL sum is skipped. */
+typedef struct {
+  double loss;
+  double *gradient[N_PARTS];
+  double *hessian[N_PARTS]; /* packed */
+} trend_sums;
+
+typedef struct {
+  float *weighted; /* tile x stride */
+  float *partial;  /* stride x stride */
+} likelihood_workspace;
+
+/* Main thread only. */
+likelihood_workspace likelihood_workspace_new(size_t max_stride);
+
+/* Sums over every `skip`th tile of rows. */
+void likelihood_sum(const design *d, const trend *t, size_t skip, likelihood_workspace *work,
+                    trend_sums *sums);
+
+/* The packed X'X, and X'y for `response` y, over every `skip`th tile of rows. */
+void design_moments(const design *d, const float *response, size_t skip, likelihood_workspace *work,
+                    double *gram, double *moment);
+
+#endif

@@ -1,0 +1,40 @@
+/* Template: minus the log probability of an interval (a, b) of the standard logistic, which is
+ * softplus(a) + softplus(-b) - log(1 - exp(a - b)), and its derivatives. */
+
+/* Far from the data the true curvature vanishes, and Newton steps would be unbounded. */
+INLINE VEC FN(safe_curvature)(VEC curvature, VEC slope) {
+  return FN(max)(FN(max)(curvature, 0.1 * slope * slope), FN(fill)(1e-12));
+}
+
+TARGET static void FN(yes_or_no_terms)(tile_terms *t, size_t n) {
+  for (size_t i = 0; i < n; i += LANES) {
+    const VEC sign = FN(select)((BITS)(FN(load)(t->upper + i) > 0), FN(fill)(-1), FN(fill)(1));
+    const FN(logistic_parts) wrong = FN(logistic)(sign * FN(load)(t->value[LOCATION] + i));
+    FN(store)(t->loss + i, wrong.excess + FN(log)(wrong.divisor));
+    FN(store)(t->slope[LOCATION] + i, sign * wrong.probability);
+    FN(store)(t->curvature[LOCATION] + i, FN(safe_curvature)(wrong.density, wrong.probability));
+  }
+}
+
+TARGET static void FN(interval_terms)(tile_terms *t, size_t n) {
+  for (size_t i = 0; i < n; i += LANES) {
+    const VEC location = FN(load)(t->value[LOCATION] + i), raw = FN(load)(t->value[SCALE] + i);
+    const VEC log_scale = FN(min)(FN(max)(raw, FN(fill)(MIN_LOG_SCALE)), FN(fill)(MAX_LOG_SCALE));
+    const VEC precision = FN(exp)(-log_scale);
+    const VEC a = (FN(load)(t->lower + i) - location) * precision;
+    const VEC b = (FN(load)(t->upper + i) - location) * precision;
+    const VEC width = FN(max)(b - a, FN(fill)(1e-9)), overlap = FN(exp)(-width);
+    const FN(logistic_parts) below = FN(logistic)(a), above = FN(logistic)(-b);
+    const VEC inside = 1 / (1 - overlap), slope = above.probability - below.probability;
+    const VEC curvature = FN(safe_curvature)(below.density + above.density, slope);
+    const VEC scale_slope = FN(select)(
+        (BITS)(raw == log_scale),
+        b * above.probability - a * below.probability + width * overlap * inside, FN(fill)(0));
+    const VEC divisors = below.divisor * above.divisor * inside;
+    FN(store)(t->loss + i, below.excess + above.excess + FN(log)(divisors));
+    FN(store)(t->slope[LOCATION] + i, slope * precision);
+    FN(store)(t->curvature[LOCATION] + i, curvature * precision * precision);
+    FN(store)(t->slope[SCALE] + i, scale_slope);
+    FN(store)(t->curvature[SCALE] + i, FN(max)(-scale_slope / 2, FN(fill)(SCALE_INFORMATION)));
+  }
+}

@@ -1,0 +1,49 @@
+#ifndef LONGSYNTH_MARGIN_H
+#define LONGSYNTH_MARGIN_H
+
+#include "base/random.h"
+
+#include <stdbool.h>
+#include <stddef.h>
+
+/* A column's distribution, as ordered cells. A cell is one value or a range of them, and owns the
+ * interval of a standard normal "latent" scale that has the same probability. */
+typedef struct {
+  size_t n_cells;
+  bool whole; /* values are whole numbers */
+  const double *lower, *upper;
+  double *below;         /* n_cells + 1 cumulative shares */
+  double *cut;           /* n_cells + 1 latent bounds; the ends are -/+ OPEN_END */
+  float *score, *rarity; /* per cell: the latent mean, and -log(share) */
+} margin;
+
+#define OPEN_END 1e3
+
+/* Main thread only. Shares must be positive. */
+margin margin_new(size_t n_cells, const double *lower, const double *upper, const double *share,
+                  bool whole);
+
+/* The last of n sorted starts that is at most x, or the first. */
+static inline size_t last_at_most(size_t n, const double *starts, double x) {
+  size_t at = 0;
+  for (size_t half = n / 2; half > 0; n -= half, half = n / 2) {
+    at += starts[at + half] <= x ? half : 0;
+  }
+  return at;
+}
+
+static inline size_t margin_cell(const margin *m, double value) {
+  return last_at_most(m->n_cells, m->lower, value);
+}
+
+static inline bool margin_is_single(const margin *m, size_t cell) {
+  return m->lower[cell] == m->upper[cell];
+}
+
+/* Uniform over the part of the cell that is at most `limit`. */
+double margin_draw(const margin *m, size_t cell, double limit, random_stream *stream);
+
+/* Where to divide cells first to end - 1 into two runs of about equal share. */
+size_t margin_divide(const margin *m, size_t first, size_t end);
+
+#endif

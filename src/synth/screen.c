@@ -1,0 +1,92 @@
+#include "synth/screen.h"
+
+#include "base/memory.h"
+#include "base/simd.h"
+
+#include <string.h>
+
+/* Subjects with a row whose upper bound is above `above` and whose lower bound is below `below`. */
+static size_t count_subjects(const design *d, float above, float below) {
+  size_t count = 0;
+  int last = -1;
+  for (size_t i = 0; i < d->n_rows; i++) {
+    if (d->subject[i] == last) continue;
+    if (d->outcomes[i].upper > above && d->outcomes[i].lower < below) count++, last = d->subject[i];
+  }
+  return count;
+}
+
+/* These loops take SIMD_PAD features at a time, which compilers vectorise. */
+static inline void add_run(const float *restrict x, const float *restrict origin,
+                           float *restrict total) {
+  for (int j = 0; j < SIMD_PAD; j++) total[j] += x[j] - origin[j];
+}
+
+static inline void mark_run(const float *restrict x, const float *restrict mean,
+                            float *restrict most, float *restrict least) {
+  for (int j = 0; j < SIMD_PAD; j++) {
+    const float offset = x[j] - mean[j];
+    most[j] = offset > most[j] ? offset : most[j];
+    least[j] = offset < least[j] ? offset : least[j];
+  }
+}
+
+/* Leaves in `above` and `below` how many subjects reach each side of each feature's mean. */
+static void count_sides(const design *d, float *work, float *above, float *below) {
+  const size_t stride = d->stride;
+  float *mean = work, *most = work + stride, *least = work + 2 * stride;
+  for (size_t i = 0; i < d->n_rows; i++) {
+    for (size_t j = 0; j < stride; j += SIMD_PAD) add_run(d->x + i * stride + j, d->x + j, mean + j);
+  }
+  for (size_t j = 0; j < stride; j++) mean[j] = d->x[j] + mean[j] / (float)d->n_rows;
+  for (size_t i = 0; i < d->n_rows; i++) {
+    for (size_t j = 0; j < stride; j += SIMD_PAD) {
+      mark_run(d->x + i * stride + j, mean + j, most + j, least + j);
+    }
+    if (i + 1 < d->n_rows && d->subject[i + 1] == d->subject[i]) continue;
+    for (size_t j = 0; j < stride; j++) {
+      above[j] += most[j] > 1e-6F;
+      below[j] += least[j] < -1e-6F;
+      most[j] = least[j] = 0;
+    }
+  }
+}
+
+/* Moves the kept features left, in place. `keep` is 1 or 0 per feature. */
+static void compact(design *d, const float *keep, int *slots, int *kept) {
+  size_t n_kept = 0;
+  for (size_t j = 0; j < d->n_features; j++) {
+    if (!keep[j]) continue;
+    slots[n_kept] = slots[j];
+    kept[n_kept++] = (int)j;
+  }
+  if (n_kept == d->n_features) return;
+  const size_t stride = design_stride(n_kept);
+  for (size_t i = 0; i < d->n_rows; i++) {
+    const float *from = d->x + i * d->stride;
+    float *to = d->x + i * stride;
+#pragma GCC unroll 4
+    for (size_t j = 0; j < n_kept; j++) to[j] = from[kept[j]];
+    for (size_t j = n_kept; j < stride; j++) to[j] = 0;
+  }
+  d->n_features = n_kept;
+  d->stride = stride;
+}
+
+void screen_design(design *d, bool yes_or_no, size_t min_subjects, int *slots,
+                   const screen_workspace *work) {
+  float *above = work->rows + 3 * d->stride, *below = above + d->stride;
+  memset(work->rows, 0, 5 * d->stride * sizeof(float));
+  if (count_subjects(d, -OPEN_END, OPEN_END) < min_subjects) d->n_rows = 0;
+  const bool one_sided = yes_or_no && (count_subjects(d, 0, OPEN_END) < min_subjects ||
+                                       count_subjects(d, -OPEN_END, 0) < min_subjects);
+  if (d->n_rows > 0 && !one_sided) count_sides(d, work->rows, above, below);
+  for (size_t j = 0; j < d->n_features; j++) {
+    above[j] = j == 0 || (above[j] >= (float)min_subjects && below[j] >= (float)min_subjects);
+  }
+  compact(d, above, slots, work->kept);
+}
+
+screen_workspace screen_workspace_new(size_t max_stride) {
+  return (screen_workspace){.rows = NEW(float, 5 * max_stride), .kept = NEW(int, max_stride)};
+}
