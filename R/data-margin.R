@@ -42,7 +42,7 @@ plan_cells <- function(series, range, whole) {
   shared <- which(tally$subjects >= min_subjects & values >= range[1] & values <= range[2])
   shared <- shared[utils::head(order(-tally$rows[shared]), max_atoms)]
   atoms <- values[sort(shared)]
-  range <- round_range(range, atoms, whole)
+  range <- round_range(range, values, atoms, whole)
 
   loose <- which(series$values >= range[1] & series$values <= range[2] & !series$values %in% atoms)
   owners <- findInterval(loose - 1L, series$start)
@@ -52,21 +52,20 @@ plan_cells <- function(series, range, whole) {
     return(list(lower = atoms, upper = atoms, piece = integer(length(atoms)), whole = whole))
   }
   # Values beyond the range are counted at its ends.
-  atoms <- union(atoms[atoms >= range[1] & atoms <= range[2]], range)
+  atoms <- union(atoms, range)
   cut_cells(piece_starts(series$values[loose], owners, range, whole), atoms, range, whole)
 }
 
-# An end that is one subject's value moves inwards to a round number.
-round_range <- function(range, atoms, whole) {
-  grain <- 10^floor(log10(diff(range) / 30))
-  if (grain <= whole) {
-    return(range)
-  }
-  rounded <- c(ceiling(range[1] / grain), floor(range[2] / grain)) * grain
-  rounded <- pmin(pmax(rounded, range[1]), range[2])
-  keep <- c(any(atoms < rounded[1]), any(atoms > rounded[2]))
-  if (any(keep)) rounded[keep] <- range(atoms)[keep]
-  rounded
+# An end that is one subject's value moves inwards to a round number. How round follows from the
+# spacing of the values near it, which in a skewed column differs vastly between the ends.
+round_range <- function(range, values, atoms, whole) {
+  inside <- values[values > range[1] & values < range[2]]
+  near <- min(length(inside), max(2 * min_subjects, length(inside) %/% 100))
+  reach <- if (near) c(inside[near], inside[length(inside) + 1 - near]) else rev(range)
+  grain <- 10^floor(log10(pmin(abs(reach - range), diff(range) / 3) / 2))
+  rounded <- c(ceiling(range[1] / grain[1]), floor(range[2] / grain[2])) * grain
+  rounded <- ifelse(grain > whole, pmin(pmax(rounded, range[1]), range[2]), range)
+  c(min(rounded[1], atoms), max(rounded[2], atoms))
 }
 
 # Pieces start near quantiles, at numbers that are round for the local spacing.

@@ -87,11 +87,12 @@ cohort_tensor <- function(cohort, layout, slices) {
   plan <- list(n_slots = tensor_slots, column = slices$column, kind = kind, cell = slices$cell)
   tensor <- .Call(ffi_tensor, layout, cohort, plan, thread_count())
   loss <- unname(slice_kinds[slices$kind])
-  # Values close in time are correlated, so a slot's many values are worth at most two.
-  weight <- 2 * tensor$count / (tensor$count + 1)
+  # Errors are correlated over time and between slices, so a value is worth a third of an
+  # independent one, and a slot's many values at most twice that.
+  weight <- 2 / 3 * tensor$count / (tensor$count + 1)
   list(
     start = tensor$start, slot = tensor$slot, n_slots = tensor_slots, value = tensor$value,
-    weight = weight * rep(slices$weight * 1, each = nrow(weight)),
+    weight = weight * rep(slices$weight, each = nrow(weight)),
     loss = gcp_loss_codes(loss), offset = gcp_link(loss, slices$mean)
   )
 }
@@ -101,8 +102,8 @@ cohort_tensor <- function(cohort, layout, slices) {
 factor_penalty <- function(n_subjects) {
   list(
     subjects = list(ridge = 1),
-    slices = list(ridge = 0.25 * n_subjects, smooth = 0),
-    slots = list(ridge = 0.25 * n_subjects / tensor_slots, smooth = 0.25 * n_subjects)
+    slices = list(ridge = n_subjects / 12, smooth = 0),
+    slots = list(ridge = n_subjects / 4 / tensor_slots, smooth = n_subjects / 4)
   )
 }
 

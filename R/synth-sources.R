@@ -6,7 +6,6 @@ max_sources <- c(subject = 24L, visit = 16L)
 add_sources <- function(layout, cohort) {
   n_subject <- layout$n_subject_columns
   plain <- seq_len(n_subject - (layout$factors$rank %||% 0L))
-  if (0) plain <- seq_len(n_subject)
   visit <- seq_along(layout$columns)[-seq_len(n_subject + 1L)]
   is_wide <- n_subject > max_sources[["subject"]] || length(visit) > max_sources[["visit"]]
   strength <- if (is_wide) column_associations(layout, cohort)

@@ -30,13 +30,13 @@ typedef struct {
 } fit_job;
 
 /* Targets are standardised, so a useless split gains about a chi-squared with one degree of freedom
- * per target. The cost is near the best that hundreds of useless cuts reach. */
+ * per target. The cost is that chi-squared's 99.5th percentile, or near it. */
 static tree_rules rules_for(const layout *l, bool yes_or_no) {
   return (tree_rules){.min_rows = 15,
                       .min_groups = size_max(l->min_subjects, 5),
                       .max_depth = MAX_DEPTH,
                       .ridge = 1,
-                      .split_cost = yes_or_no ? 14 : 20};
+                      .split_cost = yes_or_no ? 8 : 12};
 }
 
 /* The first three Legendre polynomials of a rank: tests of location, spread and skew. */

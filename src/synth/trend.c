@@ -8,7 +8,7 @@
 #include <string.h>
 
 enum { MAX_ITERATIONS = 30, MAX_HALVINGS = 12, WARM_UP_ROWS = 6000 };
-#define PRIOR_DEGREES 2.
+#define PRIOR_DEGREES 4.
 #define INTERCEPT_PENALTY 1e-3
 
 typedef struct {
