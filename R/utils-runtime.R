@@ -15,6 +15,9 @@ local_optional_seed <- function(seed, envir = parent.frame()) {
 # Gives back a function that names the stage now running. cli shows the bar in interactive use,
 # once the work has taken a few seconds.
 local_progress <- function(envir = parent.frame()) {
+  if (!rlang::is_interactive()) {
+    return(function(stage) NULL)
+  }
   bar <- cli::cli_progress_bar(
     format = "{cli::pb_spin} {cli::pb_status} [{cli::pb_elapsed}]",
     .envir = envir

@@ -121,6 +121,7 @@ void board_arrive(board *b, const visit_position *visit, const double *subject_f
     const column *c = l->columns + j;
     float *track = s + c->track, *indicators = track + TRACK_INDICATORS;
     track[TRACK_CHANGE] = track[TRACK_FRESH] * progress;
+    track[TRACK_MEAN_EARLY] = track[TRACK_FRESH] / (float)size_max(visit->index, 1);
     for (size_t i = 0; i < c->n_indicators; i++) {
       indicators[c->n_indicators + i] = indicators[i] * progress;
     }
@@ -177,7 +178,6 @@ void board_focus_value(board *b, size_t column_index) {
   s[VALUE_LAST_EARLY] = last * early;
   s[VALUE_LAST_SQUARED] = last * last;
   s[VALUE_LAST_CUBED] = last * last * last;
-  s[VALUE_MEAN_EARLY] = mean * early;
   s[VALUE_OFFSET_SIZE] = fabsf(offset);
   s[VALUE_OFFSET_RECENT] = offset * recent;
   s[VALUE_OFFSET_AGED] = offset * age;
@@ -248,6 +248,7 @@ void board_note_value(board *b, size_t column_index, size_t cell, double value) 
   track[TRACK_FRESH_SQUARED] = score * score;
   track[TRACK_RARITY] = c->margin.rarity[cell];
   track[TRACK_INVERSE_COUNT] = per_value;
+  track[TRACK_MEAN_EARLY] = track[TRACK_MEAN] * per_value;
   track[TRACK_AGE] = 0;
   for (size_t i = 0; i < c->n_indicators; i++) {
     indicators[i] = i == cell;

@@ -68,7 +68,6 @@ typedef enum {
   VALUE_LAST_EARLY,
   VALUE_LAST_SQUARED,
   VALUE_LAST_CUBED,
-  VALUE_MEAN_EARLY,
   VALUE_OFFSET_SIZE,
   VALUE_OFFSET_RECENT,
   VALUE_OFFSET_AGED,
@@ -114,6 +113,7 @@ typedef enum {
   TRACK_ROUGHNESS,
   TRACK_RECENT_ROUGHNESS,
   TRACK_MEAN_EXPECTED,
+  TRACK_MEAN_EARLY, /* the mean over the count: other columns matter less as a record grows */
 
   /* The last value's indicators; then their running means or, for a subject column, their products
    * with the clock's progress. */

@@ -6,7 +6,7 @@
 
 #include <stdlib.h>
 
-enum { MAX_SPANS = 16, BATCH_BYTES = 96 << 20 };
+enum { MAX_SPANS = 512, SUBJECTS_PER_SPAN = 8 };
 
 typedef struct {
   walker walker;
@@ -23,8 +23,8 @@ struct design_source {
   const layout *layout;
   const cohort *cohort;
   const index_list *features;
-  size_t n_spans;
-  size_t *span_rows; /* spans x steps: first the counts, then each span's first row */
+  size_t n_spans, first_span; /* runs of subjects, and the first in the current batch */
+  size_t *span_rows;          /* spans x steps: first the counts, then where each span's rows go */
   design *designs;
   recorder **recorders;
   task *tasks;
@@ -59,9 +59,9 @@ static size_t record(void *context, const float *slots, const question *q) {
   return q->seen;
 }
 
-static void walk_span(void *data, size_t span, size_t worker) {
+static void walk_span(void *data, size_t index, size_t worker) {
   const design_source *source = data;
-  const size_t n = source->cohort->n_subjects;
+  const size_t n = source->cohort->n_subjects, span = source->first_span + index;
   recorder *r = source->recorders[worker];
   r->next_row = source->span_rows + span * source->layout->n_steps;
   for (size_t i = span * n / source->n_spans; i < (span + 1) * n / source->n_spans; i++) {
@@ -73,7 +73,7 @@ static void walk_span(void *data, size_t span, size_t worker) {
 design_source *design_source_new(const layout *l, const cohort *people,
                                  const index_list *features) {
   design_source *source = NEW(design_source, 1);
-  const size_t n_spans = size_min(MAX_SPANS, people->n_subjects);
+  const size_t n_spans = size_min(MAX_SPANS, size_ceil(people->n_subjects, SUBJECTS_PER_SPAN));
   *source = (design_source){.layout = l,
                             .cohort = people,
                             .features = features,
@@ -87,25 +87,65 @@ design_source *design_source_new(const layout *l, const cohort *people,
     *r = (recorder){.walker = walker_new(l, people, record, r), .source = source};
   }
   threads_run(n_spans, walk_span, source);
-  for (size_t step = 0; step < l->n_steps; step++) {
+  return source;
+}
+
+size_t design_rows(const design_source *source, size_t step) {
+  size_t rows = 0;
+  for (size_t span = 0; span < source->n_spans; span++) {
+    rows += source->span_rows[span * source->layout->n_steps + step];
+  }
+  return rows;
+}
+
+static size_t design_bytes(const design_source *source, size_t step, size_t n_rows) {
+  const size_t stride = design_stride(source->features[step].n);
+  return size_pad(n_rows * (stride * sizeof(float) + sizeof(outcome) + sizeof(int)), 64);
+}
+
+/* The end of the longest run of spans whose designs take about `capacity` bytes for all steps. */
+static size_t spans_that_fit(const design_source *source, size_t capacity) {
+  const size_t n_steps = source->layout->n_steps;
+  size_t span = source->first_span;
+  for (size_t used = 0; span < source->n_spans; span++) {
+    for (size_t step = 0; step < n_steps; step++) {
+      used += design_bytes(source, step, source->span_rows[span * n_steps + step]);
+    }
+    if (used > capacity && span > source->first_span) break;
+  }
+  return span;
+}
+
+/* Sizes the designs for the spans up to `end`, and gives each span its rows in them. */
+static void assign_rows(design_source *source, size_t end) {
+  const size_t n_steps = source->layout->n_steps;
+  for (size_t step = 0; step < n_steps; step++) {
+    const size_t n_features = source->features[step].n;
     design *d = source->designs + step;
-    *d = (design){.n_features = features[step].n, .stride = design_stride(features[step].n)};
-    for (size_t span = 0; span < n_spans; span++) {
-      size_t *rows = source->span_rows + span * l->n_steps + step;
+    *d = (design){.n_features = n_features, .stride = design_stride(n_features)};
+    for (size_t span = source->first_span; span < end; span++) {
+      size_t *rows = source->span_rows + span * n_steps + step;
       const size_t count = *rows;
       *rows = d->n_rows;
       d->n_rows += count;
     }
   }
-  return source;
 }
 
-size_t design_rows(const design_source *source, size_t step) {
-  return source->designs[step].n_rows;
-}
-
-static size_t design_bytes(const design *d) {
-  return size_pad(d->n_rows * (d->stride * sizeof(float) + sizeof(outcome) + sizeof(int)), 64);
+/* Lays out as many designs from `first` on as fit, and returns the step after the last. */
+static size_t place_designs(design_source *source, size_t first, char *arena, size_t capacity) {
+  size_t step = first;
+  for (size_t used = 0; step < source->layout->n_steps; step++) {
+    design *d = source->designs + step;
+    const size_t bytes = design_bytes(source, step, d->n_rows);
+    if (used + bytes > capacity) break;
+    d->x = (float *)(arena + used);
+    d->outcomes = (outcome *)(d->x + d->n_rows * d->stride);
+    d->subject = (int *)(d->outcomes + d->n_rows);
+    source->tasks[step - first] = (task){step, bytes};
+    used += bytes;
+  }
+  return step;
 }
 
 static int larger_first(const void *a, const void *b) {
@@ -119,41 +159,33 @@ static void use_design(void *data, size_t index, size_t worker) {
   source->use(source->job, step, source->designs + step, worker);
 }
 
-/* Lays out as many designs from `first` on as fit, and returns the step after the last. */
-static size_t place_batch(design_source *source, size_t first, char *arena, size_t capacity) {
-  size_t step = first;
-  for (size_t used = 0; step < source->layout->n_steps; step++) {
-    design *d = source->designs + step;
-    const size_t bytes = design_bytes(d);
-    if (used + bytes > capacity) break;
-    d->x = (float *)(arena + used);
-    d->outcomes = (outcome *)(d->x + d->n_rows * d->stride);
-    d->subject = (int *)(d->outcomes + d->n_rows);
-    source->tasks[step - first] = (task){step, bytes};
-    used += bytes;
-  }
-  return step;
-}
-
-void design_each(design_source *source, design_function use, void *job) {
+void design_each(design_source *source, design_parts parts, design_function use, void *job) {
   const size_t n_steps = source->layout->n_steps;
+  /* Parts are kept within the processor's cache; whole designs take a walk per batch of steps. */
+  const size_t budget = (size_t)(parts == DESIGN_WHOLE ? 160 : 24) << 20;
   size_t total = 0, largest = 0;
   for (size_t step = 0; step < n_steps; step++) {
-    total += design_bytes(source->designs + step);
-    largest = size_max(largest, design_bytes(source->designs + step));
+    const size_t bytes = design_bytes(source, step, design_rows(source, step));
+    total += bytes;
+    largest = size_max(largest, bytes);
   }
-  const size_t capacity = size_min(total, size_max(BATCH_BYTES, largest));
+  const size_t capacity = size_min(total, size_max(budget, largest));
   char *arena = memory_take_unset(capacity, 1);
   source->use = use;
   source->job = job;
-  for (size_t first = 0, end; first < n_steps; first = end) {
-    end = place_batch(source, first, arena, capacity);
-    for (size_t worker = 0; worker < threads_for(source->n_spans); worker++) {
-      source->recorders[worker]->walker.first_step = first;
-      source->recorders[worker]->walker.end_step = end;
+  while (source->first_span < source->n_spans) {
+    const size_t end_span = spans_that_fit(source, parts == DESIGN_WHOLE ? SIZE_MAX : budget);
+    assign_rows(source, end_span);
+    for (size_t first = 0, end; first < n_steps; first = end) {
+      end = place_designs(source, first, arena, capacity);
+      for (size_t worker = 0; worker < threads_for(source->n_spans); worker++) {
+        source->recorders[worker]->walker.first_step = first;
+        source->recorders[worker]->walker.end_step = end;
+      }
+      threads_run(end_span - source->first_span, walk_span, source);
+      qsort(source->tasks, end - first, sizeof(task), larger_first);
+      threads_run(end - first, use_design, source);
     }
-    threads_run(source->n_spans, walk_span, source);
-    qsort(source->tasks, end - first, sizeof(task), larger_first);
-    threads_run(end - first, use_design, source);
+    source->first_span = end_span;
   }
 }

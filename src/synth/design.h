@@ -32,8 +32,10 @@ typedef struct design_source design_source;
 design_source *design_source_new(const layout *l, const cohort *people, const index_list *features);
 size_t design_rows(const design_source *source, size_t step);
 
-/* Calls `use` once for each step, on worker threads. It may overwrite the design. */
+/* Uses the source up. Calls `use` on worker threads for each step: once with its whole design, or
+ * in turn for parts that hold whole subjects. It may overwrite the design. */
+typedef enum { DESIGN_WHOLE, DESIGN_IN_PARTS } design_parts;
 typedef void (*design_function)(void *job, size_t step, design *d, size_t worker);
-void design_each(design_source *source, design_function use, void *job);
+void design_each(design_source *source, design_parts parts, design_function use, void *job);
 
 #endif

@@ -46,6 +46,10 @@ static void add_visit_source(collector *list, const column *source, step_kind ki
     add(list, source->track + TRACK_CHANGE);
   }
   if (kind != STEP_FIRST) add(list, source->track + TRACK_JUMP);
+  if (kind == STEP_LATER) {
+    add(list, source->track + TRACK_MEAN);
+    add(list, source->track + TRACK_MEAN_EARLY);
+  }
 }
 
 static void add_own_mask(collector *list, const column *c) {
@@ -88,6 +92,11 @@ static void collect(collector *list, const layout *l, step_role role) {
   }
   if (role.column < gap) return;
 
+  /* A column's own expected value does not carry all that the factors say about it. */
+  for (size_t j = gap - l->factors.rank; j < gap; j++) {
+    add(list, l->columns[j].track + TRACK_FRESH);
+    if (role.kind == STEP_LATER) add(list, l->columns[j].track + TRACK_MEAN_EARLY);
+  }
   add_run(list, CLOCK_IS_FIRST, l->clock.event == NONE ? CLOCK_EVENTS : CLOCK_END);
   add_run(list, role.kind == STEP_MISSING ? PATTERN_NONE_YET : PATTERN_COUNT, PATTERN_END);
   if (role.column == gap) {

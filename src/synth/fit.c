@@ -9,6 +9,8 @@
 #include "synth/trend.h"
 #include "trees/grow.h"
 
+#include <string.h>
+
 enum { LEAF_ITERATIONS = 4 };
 
 typedef struct {
@@ -90,6 +92,7 @@ static void fit_step(void *data, size_t step, design *d, size_t worker) {
   grow_tree(job, c, d, work);
   leaves_reset(c);
   for (int iteration = 0; iteration < LEAF_ITERATIONS; iteration++) {
+    memset(work->statistics, 0, (c->tree.n_splits + 1) * leaf_statistics_size(c) * sizeof(double));
     leaves_sum(c, d, work->answers, work->statistics);
     leaves_update(c, work->statistics, min_subjects);
   }
@@ -136,6 +139,6 @@ fitted_step *fit_steps(const layout *l, const cohort *people) {
                                              .answers = NEW(placed_answer, rows),
                                              .statistics = NEW(double, statistics)};
   }
-  design_each(source, fit_step, &job);
+  design_each(source, DESIGN_WHOLE, fit_step, &job);
   return job.steps;
 }

@@ -63,7 +63,6 @@ void leaves_sum(const conditional *c, const design *d, const placed_answer *answ
                 double *statistics) {
   int last_subject[1 << MAX_DEPTH];
   for (size_t leaf = 0; leaf <= c->tree.n_splits; leaf++) last_subject[leaf] = -1;
-  memset(statistics, 0, (c->tree.n_splits + 1) * leaf_statistics_size(c) * sizeof(double));
   for (size_t i = 0; i < d->n_rows; i++) {
     const placed_answer answer = answers[i];
     const double *leaf = c->leaves + (size_t)answer.leaf * leaf_size(c);

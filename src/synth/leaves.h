@@ -22,7 +22,7 @@ double leaf_draw_rank(const double *leaf, random_stream *stream);
 /* Leaves that leave the trend as it is. */
 void leaves_reset(const conditional *c);
 
-/* Fitting alternates the next two. The statistics of several blocks add up. */
+/* Fitting alternates the next two. The first adds to `statistics`, so blocks add up. */
 size_t leaf_statistics_size(const conditional *c);
 void leaves_sum(const conditional *c, const design *d, const placed_answer *answers,
                 double *statistics);

@@ -51,25 +51,19 @@ static void flush(const design *d, float *partial, double *gram, double *moment)
   memset(partial, 0, d->stride * d->stride * sizeof(float));
 }
 
-static void clear(const design *d, double *gram, double *moment) {
-  if (moment) memset(moment, 0, d->n_features * sizeof(double));
-  if (gram) memset(gram, 0, packed_size(d->n_features) * sizeof(double));
-}
-
 static bool flush_is_due(const design *d, size_t row, size_t skip) {
   const size_t tile = row / (skip * LIKELIHOOD_TILE);
   return (tile + 1) % TILES_PER_FLUSH == 0 || row + skip * LIKELIHOOD_TILE >= d->n_rows;
 }
 
-void design_moments(const design *d, const float *response, size_t skip, likelihood_workspace *work,
+void design_moments(const design *d, const float *response, likelihood_workspace *work,
                     double *gram, double *moment) {
-  clear(d, gram, moment);
-  for (size_t row = 0; row < d->n_rows; row += skip * LIKELIHOOD_TILE) {
+  for (size_t row = 0; row < d->n_rows; row += LIKELIHOOD_TILE) {
     const size_t n = size_min(LIKELIHOOD_TILE, d->n_rows - row);
     const float *x = d->x + row * d->stride;
     add_moment(d, x, response + row, n, work->partial);
     add_gram(d, x, x, n, work->partial);
-    if (flush_is_due(d, row, skip)) flush(d, work->partial, gram, moment);
+    if (flush_is_due(d, row, 1)) flush(d, work->partial, gram, moment);
   }
 }
 
@@ -94,8 +88,6 @@ void likelihood_sum(const design *d, const trend *t, size_t skip, likelihood_wor
                     trend_sums *sums) {
   const size_t n_parts = t->part[SCALE] ? N_PARTS : 1, width = size_pad(d->n_features, SIMD_PAD);
   tile_terms terms = {.loss = {0}};
-  sums->loss = 0;
-  for (size_t part = 0; part < n_parts; part++) clear(d, sums->hessian[part], sums->gradient[part]);
   for (size_t row = 0; row < d->n_rows; row += skip * LIKELIHOOD_TILE) {
     const size_t n = size_min(LIKELIHOOD_TILE, d->n_rows - row);
     const float *x = d->x + row * d->stride;

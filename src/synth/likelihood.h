@@ -35,12 +35,12 @@ typedef struct {
 /* Main thread only. */
 likelihood_workspace likelihood_workspace_new(size_t max_stride);
 
-/* Sums over every `skip`th tile of rows. */
+/* Adds to `sums` the terms of every `skip`th tile of rows. */
 void likelihood_sum(const design *d, const trend *t, size_t skip, likelihood_workspace *work,
                     trend_sums *sums);
 
-/* The packed X'X, and X'y for `response` y, over every `skip`th tile of rows. */
-void design_moments(const design *d, const float *response, size_t skip, likelihood_workspace *work,
+/* Adds the packed X'X to `gram`, and X'y for `response` y to `moment`. */
+void design_moments(const design *d, const float *response, likelihood_workspace *work,
                     double *gram, double *moment);
 
 #endif

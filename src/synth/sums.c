@@ -45,7 +45,7 @@ static void run(const layout *l, const cohort *people, design_function use, sum_
     job.workspaces[worker] = likelihood_workspace_new(stride);
     job.answers[worker] = NEW(placed_answer, rows);
   }
-  design_each(source, use, &job);
+  design_each(source, DESIGN_IN_PARTS, use, &job);
 }
 
 void sum_trends(const layout *l, const cohort *people, const conditional *steps, trend_sums *sums) {

@@ -4,7 +4,7 @@
 #include "synth/conditional.h"
 
 /* One block's statistics for steps that already have their features and trees. Added over all
- * blocks, they bring every subject into the trends and the leaves. The caller provides the room. */
+ * blocks, they bring every subject into the trends and the leaves. The sums come in as zeros. */
 
 void sum_trends(const layout *l, const cohort *people, const conditional *steps, trend_sums *sums);
 void sum_leaves(const layout *l, const cohort *people, const conditional *steps, double **sums);

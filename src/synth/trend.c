@@ -90,11 +90,17 @@ static double penalty_value(const trend_fitter *f) {
   return total;
 }
 
+static void clear_sums(const trend_workspace *work, size_t p) {
+  for (size_t part = 0; part < N_PARTS; part++) memset(work->gradient[part], 0, p * sizeof(double));
+  memset(work->hessian[LOCATION], 0, packed_size(p) * sizeof(double));
+}
+
 /* The scale's Hessian is not summed again: its expectation is a multiple of X'X. */
 static double evaluate(const trend_fitter *f, size_t skip) {
   trend_workspace *work = f->work;
   trend_sums sums = {.gradient = {work->gradient[LOCATION], work->gradient[SCALE]},
                      .hessian = {work->hessian[LOCATION], NULL}};
+  clear_sums(work, f->design->n_features);
   likelihood_sum(f->design, f->trend, skip, &work->likelihood, &sums);
   return sums.loss;
 }
@@ -156,7 +162,9 @@ void trend_fit(const design *d, trend_workspace *work, const trend *t, double *c
   const size_t p = d->n_features, skip = size_max(1, d->n_rows / WARM_UP_ROWS);
   const double n = (double)d->n_rows, mean = set_response(&f);
   double *gram = work->hessian[SCALE];
-  design_moments(d, work->response, 1, &work->likelihood, gram, work->gradient[LOCATION]);
+  clear_sums(work, p);
+  memset(gram, 0, packed_size(p) * sizeof(double));
+  design_moments(d, work->response, &work->likelihood, gram, work->gradient[LOCATION]);
   for (size_t j = 0; j < p; j++) {
     const double square = gram[packed_at(j, j)] / n, centre = gram[packed_at(j, 0)] / n;
     work->variance[j] = at_least(square - centre * centre, 1e-4 * square + 1e-12);
