@@ -34,6 +34,16 @@ check_frame <- function(data, call) {
   }
 }
 
+# The usual reason that such an argument cannot be evaluated is a column name without quotes.
+column_argument <- function(x, arg, call) {
+  if (missing(x)) {
+    return(NULL)
+  }
+  tryCatch(x, error = function(error) {
+    abort_input("{.arg {arg}} must be a column name in quotes.", call, parent = error)
+  })
+}
+
 check_column_names <- function(x, data, arg, call, several = FALSE) {
   if (!is.character(x) || anyNA(x) || (!several && length(x) != 1)) {
     wanted <- if (several) "column names" else "one column name"

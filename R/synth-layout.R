@@ -50,6 +50,8 @@ new_layout <- function(schema, declared, timing, never_empty) {
   )
 }
 
+visit_count_margin <- function(layout) layout$columns[[layout$clock$entry + 2L]]$margin
+
 cohort_blocks <- function(blocks, schema, declared) {
   drawn <- drawing_order(schema)
   map_blocks(blocks, function(block, i) {

@@ -1,3 +1,15 @@
+#' Draw synthetic cohorts from a model
+#'
+#' @param object A model from [synthesizer()].
+#' @param nsim The number of copies. One call returns at most 2 billion values in all.
+#' @inheritParams synthesizer
+#' @param ... Must be empty.
+#' @param n The number of subjects in each copy. By default, as many as in the real data.
+#' @returns A list of `nsim` data frames, each as [synthesize()] describes.
+#' @examplesIf requireNamespace("survival", quietly = TRUE)
+#' model <- synthesizer(survival::pbcseq, id = "id", time = "day", seed = 1)
+#' copies <- simulate(model, nsim = 2, n = 500, seed = 1)
+#' head(copies[[1]])
 #' @export
 simulate.longsynth_model <- function(object, nsim = 1, seed = NULL, ..., n = NULL) {
   rlang::check_dots_empty()
@@ -15,7 +27,7 @@ check_subject_count <- function(n, call = caller_env()) {
 
 draw_copies <- function(model, nsim, n, call = caller_env()) {
   n <- n %||% model$n_subjects
-  visits <- model$layout$columns[[model$layout$clock$entry + 2L]]$margin
+  visits <- visit_count_margin(model$layout)
   cells <- nsim * n * sum(visits$share * margin_middles(visits)) * length(model$schema)
   if (cells > limits$cells) {
     abort_input(c(

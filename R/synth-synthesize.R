@@ -1,31 +1,111 @@
+#' Make a synthetic copy of a cohort
+#'
+#' Takes a data frame with one row per subject and visit, and returns one about people who do not
+#' exist. It fits a [synthesizer()] and draws one copy.
+#'
+#' @inheritParams synthesizer
+#' @inheritParams simulate.longsynth_model
+#' @inheritSection synthesizer Columns
+#' @returns A data frame, or a tibble for a tibble, with the columns and types of `data`. It is
+#'   sorted by subject and time, and its ids are new.
+#' @seealso [synthesizer()] for the method, the protections and the limits.
+#' @examplesIf requireNamespace("survival", quietly = TRUE)
+#' real <- survival::pbcseq
+#' fake <- synthesize(real, id = "id", time = "day", follow_up = "futime", event = "status")
+#' head(fake)
+#' c(real = cor(log(real$bili), real$albumin), fake = cor(log(fake$bili), fake$albumin))
 #' @export
 synthesize <- function(data, id, time, baseline = NULL, follow_up = NULL, event = NULL,
                        rank = NULL, loss = NULL, sampler = "trees", n = NULL, seed = NULL) {
   check_subject_count(n)
   check_seed(seed)
   local_optional_seed(seed)
-  model <- checked_fit(
-    rlang::maybe_missing(data, NULL), rlang::maybe_missing(id, NULL),
-    rlang::maybe_missing(time, NULL), baseline, follow_up, event, rank, loss, sampler
-  )
+  model <- checked_fit(data, id, time, baseline, follow_up, event, rank, loss, sampler)
   draw_copies(model, 1L, n)[[1]]
 }
 
+#' Fit a model of a cohort
+#'
+#' Fits a model from which [simulate()][simulate.longsynth_model] draws synthetic cohorts. The model
+#' holds no real rows, and can be saved with [saveRDS()].
+#'
+#' A generalized CP (GCP) decomposition of the subject by variable by time tensor gives each subject
+#' a few factors. Sequential trees draw new subjects: their baseline columns, entry time, number of
+#' visits and factors. Each visit is then drawn given the subject and its earlier visits: first the
+#' time, then which values are missing, then each value. `vignette("longsynth")` has more.
+#'
+#' @section Columns:
+#' Columns can be numbers, integers, logicals, text, factors, dates, date-times or durations, with
+#' missing values anywhere but in `id` and `time`.
+#'
+#' * A column that never changes within a subject is a baseline column, and is drawn once per
+#'   subject. Any other is drawn at each visit.
+#' * Numbers come back at their own precision, inside the range that at least 3 subjects reach.
+#' * A category that fewer than 3 subjects have does not come back, even as a factor level.
+#' * A column of mostly such categories, like names or notes, comes back empty, with a message. So
+#'   does a column in which too few subjects have a value.
+#'
+#' @section Protection:
+#' Every value, bound, coefficient and tree leaf in the model rests on at least 3 distinct subjects.
+#' A number comes back exactly only if 3 subjects share it; others are drawn from a smoothed
+#' distribution. No history is longer than the third longest real one.
+#'
+#' This is not differential privacy. A copy resembles the subjects it was fitted to a little more
+#' than it resembles others, the more so the smaller the cohort.
+#'
+#' @section Limits:
+#' At least 6 subjects. At most 2,000 columns, 20,000 visits per subject and 2,000 common categories
+#' in a column. Numbers must be finite and at most 1e100 in size.
+#'
+#' @param data A data frame with one row per subject and visit, in any order.
+#' @param id The name of the column that tells subjects apart: numbers, text or a factor.
+#' @param time The name of the column that says when each visit took place: numbers, dates,
+#'   date-times or durations.
+#' @param baseline Names of columns that have one value per subject. Such columns are found without
+#'   being named, unless the value is missing on some of a subject's rows.
+#' @param follow_up The name of a baseline column with the time at which follow-up ends, on the
+#'   scale of `time`. No synthetic visit comes after it.
+#' @param event The name of a baseline column that says how follow-up ended, such as death or
+#'   censoring. Visits can then change as each kind of event nears.
+#' @param rank The number of GCP factors per subject, from 0 to 50 and at most a third of the number
+#'   of subjects. By default it is chosen by the error on held-out visits.
+#' @param loss GCP losses for particular varying columns, as in `c(seizures = "poisson_log")`. By
+#'   default, categories and two-valued numbers take `"bernoulli_logit"`, small counts with many
+#'   zeros `"poisson_log"`, and other numbers `"gaussian"`, on their normal scores.
+#' @param sampler How subjects are drawn: `"trees"`.
+#' @param seed A whole number that makes the result repeatable and leaves your random stream as it
+#'   was. By default the stream is used, so [set.seed()] works too.
+#' @returns A model of class `longsynth_model`, with [print()][print.longsynth_model],
+#'   [summary()][summary.longsynth_model], [plot()][plot.longsynth_model] and
+#'   [simulate()][simulate.longsynth_model] methods.
+#' @references Karimian Sichani, E. (2024). *Development and Analysis of Markov Chains on Manifolds*.
+#'   PhD thesis, University of Ottawa, chapter 4.
+#' @examplesIf requireNamespace("survival", quietly = TRUE)
+#' model <- synthesizer(
+#'   survival::pbcseq,
+#'   id = "id", time = "day", follow_up = "futime", event = "status", seed = 1
+#' )
+#' model
+#' copies <- simulate(model, nsim = 3, n = 100)
+#' vapply(copies, nrow, 1L)
 #' @export
 synthesizer <- function(data, id, time, baseline = NULL, follow_up = NULL, event = NULL,
                         rank = NULL, loss = NULL, sampler = "trees", seed = NULL) {
   check_seed(seed)
   local_optional_seed(seed)
-  checked_fit(
-    rlang::maybe_missing(data, NULL), rlang::maybe_missing(id, NULL),
-    rlang::maybe_missing(time, NULL), baseline, follow_up, event, rank, loss, sampler
-  )
+  checked_fit(data, id, time, baseline, follow_up, event, rank, loss, sampler)
 }
 
 checked_fit <- function(data, id, time, baseline, follow_up, event, rank, loss, sampler,
                         call = caller_env()) {
-  check_frame(data, call)
-  declared <- list(id = id, time = time, baseline = baseline, follow_up = follow_up, event = event)
+  check_frame(if (!missing(data)) data, call)
+  declared <- list(
+    id = column_argument(id, "id", call),
+    time = column_argument(time, "time", call),
+    baseline = column_argument(baseline, "baseline", call),
+    follow_up = column_argument(follow_up, "follow_up", call),
+    event = column_argument(event, "event", call)
+  )
   check_declared(data, declared, call)
   check_whole_number(rank, 0, limits$rank, allow_null = TRUE, call = call)
   check_loss(loss, data, call)
@@ -56,8 +136,8 @@ inform_withheld <- function(schema) {
       "Column{?s} {.val {identifiers}} could identify people, and will come back empty."
     },
     i = if (length(sparse)) {
-      "Column{?s} {.val {sparse}} {?has/have} too few subjects with a value, and will come back
-       empty."
+      "Column{?s} {.val {sparse}} {?has/have} too few subjects with values in common, and will
+       come back empty."
     }
   )
   if (length(notes)) cli::cli_inform(notes, class = "longsynth_withheld")

@@ -1,7 +1,7 @@
 # Users' text reaches a message only through cli's interpolation, never as part of its template.
 
-abort_input <- function(message, call, envir = parent.frame()) {
-  cli::cli_abort(message, class = "longsynth_error", call = call, .envir = envir)
+abort_input <- function(message, call, ..., envir = parent.frame()) {
+  cli::cli_abort(message, ..., class = "longsynth_error", call = call, .envir = envir)
 }
 
 describe_value <- function(x) {

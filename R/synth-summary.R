@@ -1,0 +1,117 @@
+#' Describe a fitted synthesizer
+#'
+#' `print()` groups the columns by what is done with them. `summary()` describes each one.
+#'
+#' @param x,object A model from [synthesizer()], or for `print()` also its summary.
+#' @param ... Not used.
+#' @returns `summary()` returns a data frame of class `longsynth_model_summary`, with a row per
+#'   column of the data: `column`, `role`, `type` and `description`. `print()` returns `x`,
+#'   invisibly.
+#' @examplesIf requireNamespace("survival", quietly = TRUE)
+#' model <- synthesizer(survival::pbcseq, id = "id", time = "day", seed = 1)
+#' model
+#' summary(model)
+#' @export
+summary.longsynth_model <- function(object, ...) {
+  check_model(object)
+  schema <- object$schema
+  table <- data.frame(
+    column = names(schema),
+    role = vapply(schema, `[[`, "", "role"),
+    type = vapply(schema, `[[`, "", "type"),
+    description = vapply(names(schema), column_description, "", object),
+    row.names = NULL
+  )
+  class(table) <- c("longsynth_model_summary", class(table))
+  table
+}
+
+#' @rdname summary.longsynth_model
+#' @export
+print.longsynth_model_summary <- function(x, ...) {
+  if (!all(c("column", "type", "description") %in% names(x))) {
+    return(NextMethod())
+  }
+  cat_wrapped(sprintf("%s (%s): %s", x$column, x$type, x$description))
+  invisible(x)
+}
+
+#' @rdname summary.longsynth_model
+#' @export
+print.longsynth_model <- function(x, ...) {
+  check_model(x)
+  visits <- margin_range(visit_count_margin(x$layout))
+  rank <- x$layout$factors$rank
+  roles <- Filter(function(role) length(with_role(x$schema, role)), names(role_phrases))
+  cat_wrapped(c(
+    sprintf(
+      "A longsynth model of %s subjects, giving each %s visit%s.", format_count(x$n_subjects),
+      paste(format_count(unique(visits)), collapse = " to "), if (visits[2] > 1) "s" else ""
+    ),
+    if (is.null(rank)) {
+      "Subjects are drawn by sequential trees, with no GCP factors."
+    } else {
+      sprintf("Subjects are drawn by sequential trees, with GCP factors of rank %d.", rank)
+    },
+    vapply(roles, FUN.VALUE = "", function(role) {
+      sprintf("%s: %s", role_phrases[[role]], toString(with_role(x$schema, role)))
+    }),
+    if (!is.null(x$declared$follow_up)) sprintf("No visit comes after: %s", x$declared$follow_up),
+    sprintf("It holds only summaries over at least %d subjects.", x$layout$min_subjects)
+  ))
+  invisible(x)
+}
+
+role_phrases <- c(
+  id = "Replaced by new ids",
+  time = "Visit times, drawn gap by gap",
+  baseline = "Drawn once per subject",
+  varying = "Drawn at each visit, given the earlier ones",
+  constant = "The same for everyone",
+  identifier = "Left empty, because it could identify people",
+  empty = "Left empty, because too few subjects share a value"
+)
+
+cat_wrapped <- function(lines) cli::cat_line(strwrap(lines, cli::console_width(), exdent = 2))
+
+column_description <- function(name, model) {
+  entry <- model$schema[[name]]
+  drawn <- !is.null(entry$margin)
+  sentences <- c(
+    role_phrases[[entry$role]],
+    if (entry$role == "time" && !is.null(clock_schedule(entry))) {
+      "Visits keep to times that several subjects share"
+    },
+    if (drawn && identical(name, model$declared$follow_up)) "No visit comes after it",
+    if (drawn && identical(name, model$declared$event)) "Visits depend on how near it is",
+    if (drawn) describe_values(entry),
+    if (isTRUE(entry$dropped_rare)) {
+      sprintf("Categories of fewer than %d subjects are left out", model$layout$min_subjects)
+    },
+    if (drawn && entry$missing > 0) {
+      sprintf("Missing in about %s%% of rows", format(signif(100 * entry$missing, 2)))
+    }
+  )
+  paste0(sentences, ".", collapse = " ")
+}
+
+describe_values <- function(entry) {
+  codec <- entry$codec
+  show <- function(ticks) {
+    x <- decode(codec, ticks)
+    toString(if (is.numeric(x)) vapply(x, format, "", digits = 12, scientific = 5) else format(x))
+  }
+  cells <- entry$margin$lower
+  if (margin_is_discrete(entry$margin) && length(cells) <= 6) {
+    values <- if (is.null(codec$labels)) show(cells) else toString(codec$labels)
+    return(paste(if (length(cells) == 1) "Value:" else "Values:", values))
+  }
+  if (!is.null(codec$labels)) {
+    return(sprintf("%d categories", length(cells)))
+  }
+  range <- margin_range(entry$margin)
+  steps <- if (codec$whole && is.numeric(codec$prototype)) {
+    paste(", in steps of", format(from_ticks(codec, 1), scientific = 5))
+  }
+  paste0("From ", show(range[1]), " to ", show(range[2]), steps)
+}

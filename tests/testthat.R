@@ -1,0 +1,4 @@
+library(testthat)
+library(longsynth)
+
+test_check("longsynth")

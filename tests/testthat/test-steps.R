@@ -1,0 +1,82 @@
+step_sums <- function(pieces, steps, cohort = pieces$cohort) {
+  .Call(ffi_sum_trends, pieces$layout, steps, cohort, 2L)
+}
+
+fitted_steps <- function(pieces) .Call(ffi_fit_steps, pieces$layout, pieces$cohort, 2L)
+
+test_that("a yes-or-no step's trend is logistic regression", {
+  withr::local_seed(1)
+  data <- data.frame(id = 1:4000, day = 0, exposed = runif(4000) < 0.4)
+  data$ill <- runif(4000) < plogis(2 * data$exposed - 1)
+  pieces <- cohort_pieces(data)
+  steps <- fitted_steps(pieces)
+  # Each two-valued subject column has three steps; the last draws its value.
+  loss <- step_sums(pieces, steps)[[6]]$loss
+  expect_near(loss, -as.numeric(logLik(glm(ill ~ exposed, binomial, data))), 0.05)
+})
+
+test_that("a number's trend is interval-censored logistic regression", {
+  skip_if_not_installed("survival")
+  withr::local_seed(1)
+  data <- data.frame(id = 1:4000, day = 0, exposed = runif(4000) < 0.4)
+  data$grade <- pmin(pmax(round(rnorm(4000, data$exposed, 1 + data$exposed / 2)), -2), 3)
+  pieces <- cohort_pieces(data)
+  cuts <- c(NA, qnorm(cumsum(table(data$grade) / 4000))[1:5], NA)
+  seen <- survival::Surv(cuts[data$grade + 3], cuts[data$grade + 4], type = "interval2")
+  best <- vapply(split(seq_len(4000), data$exposed), FUN.VALUE = 0, function(rows) {
+    survival::survreg(seen[rows] ~ 1, dist = "logistic")$loglik[1]
+  })
+  expect_near(step_sums(pieces, fitted_steps(pieces))[[6]]$loss, -sum(best), 0.5)
+})
+
+test_that("trend gradients match finite differences at every vector level", {
+  withr::local_seed(1)
+  pieces <- cohort_pieces(trial_cohort(60)[c("id", "day", "arm", "score", "fever")])
+  steps <- fitted_steps(pieces)
+  largest <- order(-vapply(steps, function(step) length(unlist(step$trend)), 0))[c(1, 4)]
+  for (at in largest) {
+    for (part in which(lengths(steps[[at]]$trend) > 0)) {
+      start <- steps[[at]]$trend[[part]] + 0.02
+      sums_at <- function(coefficients) {
+        steps[[at]]$trend[[part]] <- coefficients
+        step_sums(pieces, steps)[[at]]
+      }
+      expected <- central_difference(function(x) sums_at(x)$loss, start, 1e-3)
+      for (sums in at_each_simd_level(function() sums_at(start))) {
+        expect_equal(sums$gradient[[part]], expected, tolerance = 2e-3)
+      }
+    }
+  }
+})
+
+test_that("two blocks' statistics add up to the cohort's", {
+  withr::local_seed(1)
+  pieces <- cohort_pieces(trial_cohort(150))
+  steps <- fitted_steps(pieces)
+  part <- function(subjects) {
+    cohort <- pieces$cohort
+    rows <- which(row_owners(cohort$start) %in% subjects)
+    list(
+      start = run_starts(diff(cohort$start)[subjects]),
+      values = lapply(cohort$values, function(x) x[if (length(x) == 150) subjects else rows]),
+      time = cohort$time[rows], follow_up = cohort$follow_up[subjects]
+    )
+  }
+  for (routine in list(ffi_sum_trends, ffi_sum_leaves)) {
+    sums_of <- function(subjects) .Call(routine, pieces$layout, steps, part(subjects), 2L)
+    expect_equal(unlist(add_statistics(sums_of(1:40), sums_of(41:150))), unlist(sums_of(1:150)), tolerance = 1e-5)
+  }
+})
+
+test_that("every leaf rests on several subjects", {
+  withr::local_seed(1)
+  pieces <- cohort_pieces(trial_cohort(80))
+  steps <- fitted_steps(pieces)
+  sums <- .Call(ffi_sum_leaves, pieces$layout, steps, pieces$cohort, 2L)
+  split <- which(vapply(steps, function(step) length(step$tree$feature) > 0, TRUE))
+  expect_gt(length(split), 0)
+  for (at in split) {
+    subjects <- matrix(sums[[at]], ncol = length(steps[[at]]$tree$feature) + 1)[1, ]
+    expect_gte(min(subjects), min_subjects)
+  }
+})
