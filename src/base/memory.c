@@ -16,3 +16,7 @@ void *memory_take_unset(size_t count, size_t size) {
 void *memory_take(size_t count, size_t size) {
   return memset(memory_take_unset(count, size), 0, count * size);
 }
+
+const void *memory_mark(void) { return vmaxget(); }
+
+void memory_release(const void *mark) { vmaxset(mark); }

@@ -9,6 +9,10 @@ void *memory_take(size_t count, size_t size);
 void *memory_take_unset(size_t count, size_t size);
 #define NEW(type, count) ((type *)memory_take((count), sizeof(type)))
 
+/* Gives back early everything taken since the mark. */
+const void *memory_mark(void);
+void memory_release(const void *mark);
+
 static inline size_t size_min(size_t a, size_t b) { return a < b ? a : b; }
 static inline size_t size_max(size_t a, size_t b) { return a > b ? a : b; }
 static inline size_t size_ceil(size_t n, size_t unit) { return (n + unit - 1) / unit; }

@@ -115,8 +115,7 @@ cohort as_cohort(SEXP x, const layout *l, size_t n_columns) {
   return people;
 }
 
-SEXP step_to_r(const fitted_step *step) {
-  const conditional *c = &step->conditional;
+SEXP step_to_r(const conditional *c, double *const *penalties) {
   SEXP out = PROTECT(NAMED_LIST("features", "trend", "penalty", "tree", "leaves"));
   put_integer_copy(out, 0, c->features.at, c->features.n);
   SEXP coefficients = SET_VECTOR_ELT(out, 1, NAMED_LIST(part_names[LOCATION], part_names[SCALE]));
@@ -125,7 +124,7 @@ SEXP step_to_r(const fitted_step *step) {
     const size_t n = c->trend.part[part] ? c->features.n : 0;
     double *to = put_doubles(coefficients, part, n);
     for (size_t j = 0; j < n; j++) to[j] = c->trend.part[part][j];
-    put_copy(penalty, part, step->penalty[part], n);
+    put_copy(penalty, part, penalties[part], n);
   }
   SET_VECTOR_ELT(out, 3, tree_to_r(&c->tree));
   put_copy(out, 4, c->leaves, (c->tree.n_splits + 1) * leaf_size(c));

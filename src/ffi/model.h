@@ -2,7 +2,7 @@
 #define LONGSYNTH_FFI_MODEL_H
 
 #include "ffi/args.h"
-#include "synth/fit.h"
+#include "synth/conditional.h"
 
 /* The synthesizer's structures, from and to the R lists that R/synth-layout.R describes. */
 
@@ -13,6 +13,6 @@ conditional *as_steps(SEXP x, const layout *l);
 cohort as_cohort(SEXP x, const layout *l, size_t n_columns);
 
 /* Unprotected. */
-SEXP step_to_r(const fitted_step *step);
+SEXP step_to_r(const conditional *c, double *const *penalties);
 
 #endif

@@ -3,6 +3,7 @@
 #include "ffi/entries.h"
 #include "ffi/model.h"
 #include "synth/draw.h"
+#include "synth/fit.h"
 #include "synth/leaves.h"
 #include "synth/sums.h"
 #include "synth/tensor.h"
@@ -40,9 +41,9 @@ SEXP ffi_fit_steps(SEXP layout_, SEXP cohort_, SEXP threads) {
   use_threads(threads);
   const layout *l = as_layout(layout_);
   const cohort people = as_cohort(cohort_, l, l->n_columns);
-  const fitted_step *steps = fit_steps(l, &people);
+  const fitted_steps fit = fit_steps(l, &people);
   SEXP out = PROTECT(new_list(l->n_steps));
-  for (size_t i = 0; i < l->n_steps; i++) SET_VECTOR_ELT(out, (R_xlen_t)i, step_to_r(steps + i));
+  for (size_t i = 0; i < l->n_steps; i++) SET_VECTOR_ELT(out, (R_xlen_t)i, step_to_r(fit.steps + i, fit.penalties + N_PARTS * i));
   UNPROTECT(1);
   return out;
 }

@@ -12,6 +12,9 @@ enum { MAX_INDICATORS = 12, MAX_EVENTS = 4 };
 typedef enum {
   SLOT_ONE,
   SLOT_SIDE, /* when halving cells: -1 or 1 if the last value is in the lower or upper half */
+  /* How likely the trend for a changed value finds the last one, and how far off it lies. */
+  SLOT_STAY_ODDS,
+  SLOT_STAY_DISTANCE,
 
   /* Where the current visit lies. */
   CLOCK_IS_FIRST,

@@ -53,6 +53,21 @@ placed_answer conditional_place(const conditional *c, float *x, outcome o) {
                          .rank_upper = (float)clamp(upper, 0, 1)};
 }
 
+void conditional_note_stay(const conditional *c, const margin *m, size_t cell, float *slots) {
+  float location[4] = {0}, log_scale[4] = {0};
+#pragma GCC unroll 4
+  for (size_t i = 0; i < c->features.n; i++) {
+    location[i % 4] += slots[c->features.at[i]] * c->trend.part[LOCATION][i];
+    log_scale[i % 4] += slots[c->features.at[i]] * c->trend.part[SCALE][i];
+  }
+  const forecast f = {.location = location[0] + location[1] + location[2] + location[3],
+                      .scale = exp(clamp(log_scale[0] + log_scale[1] + log_scale[2] + log_scale[3],
+                                         MIN_LOG_SCALE, MAX_LOG_SCALE))};
+  const double stay = forecast_below(&f, m->cut[cell + 1]) - forecast_below(&f, m->cut[cell]);
+  slots[SLOT_STAY_ODDS] = (float)logit(clamp(stay, 1e-4, 1 - 1e-4));
+  slots[SLOT_STAY_DISTANCE] = (float)at_most(fabs(m->score[cell] - f.location) / f.scale, 6);
+}
+
 size_t conditional_draw(const conditional *c, const float *slots, const question *q, float *x,
                         random_stream *stream) {
 #pragma GCC unroll 4

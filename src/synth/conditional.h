@@ -5,7 +5,7 @@
 #include "trees/tree.h"
 
 /* One step's fitted distribution: a trend, and a CART that corrects it (see synth/leaves.h). */
-typedef struct {
+typedef struct conditional {
   index_list features;
   trend trend;
   tree tree;
@@ -30,6 +30,10 @@ typedef struct {
 
 /* Also fills in the extra features of row `x`. The leaf is left for the caller. */
 placed_answer conditional_place(const conditional *c, float *x, outcome o);
+
+/* Fills the board's SLOT_STAY terms for `cell`. Through them, whatever moves a value also makes it
+ * less likely to repeat; without them, coarse columns lose their correlations. */
+void conditional_note_stay(const conditional *c, const margin *m, size_t cell, float *slots);
 
 /* Draws an answer. `x` is room for one row of features. */
 size_t conditional_draw(const conditional *c, const float *slots, const question *q, float *x,

@@ -46,6 +46,7 @@ size_t design_stride(size_t n_features) { return size_pad(n_features + N_EXTRAS,
 static size_t record(void *context, const float *slots, const question *q) {
   recorder *r = context;
   if (q->step < r->walker.first_step || q->step >= r->walker.end_step) return q->seen;
+  if (r->source->features[q->step].n == 0) return q->seen;
   const size_t row = r->next_row[q->step]++;
   const design *d = r->source->designs + q->step;
   if (!d->x) return q->seen;
@@ -71,7 +72,7 @@ static void walk_span(void *data, size_t index, size_t worker) {
 }
 
 design_source *design_source_new(const layout *l, const cohort *people,
-                                 const index_list *features) {
+                                 const index_list *features, const struct conditional *steps) {
   design_source *source = NEW(design_source, 1);
   const size_t n_spans = size_min(MAX_SPANS, size_ceil(people->n_subjects, SUBJECTS_PER_SPAN));
   *source = (design_source){.layout = l,
@@ -87,6 +88,9 @@ design_source *design_source_new(const layout *l, const cohort *people,
     *r = (recorder){.walker = walker_new(l, people, record, r), .source = source};
   }
   threads_run(n_spans, walk_span, source);
+  for (size_t worker = 0; worker < threads_for(n_spans); worker++) {
+    source->recorders[worker]->walker.steps = steps;
+  }
   return source;
 }
 
@@ -156,7 +160,7 @@ static int larger_first(const void *a, const void *b) {
 static void use_design(void *data, size_t index, size_t worker) {
   const design_source *source = data;
   const size_t step = source->tasks[index].step;
-  source->use(source->job, step, source->designs + step, worker);
+  if (source->features[step].n > 0) source->use(source->job, step, source->designs + step, worker);
 }
 
 void design_each(design_source *source, design_parts parts, design_function use, void *job) {

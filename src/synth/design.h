@@ -28,8 +28,10 @@ size_t design_stride(size_t n_features);
 /* Every step's design can be far larger than the data, so only a batch of them exists at a time. */
 typedef struct design_source design_source;
 
-/* Counts each step's rows. `features` has one list per step. Main thread only. */
-design_source *design_source_new(const layout *l, const cohort *people, const index_list *features);
+/* Counts each step's rows. `features` has one list per step; a step with none is left out.
+ * `steps` is for the walk. Main thread only. */
+design_source *design_source_new(const layout *l, const cohort *people, const index_list *features,
+                                 const struct conditional *steps);
 size_t design_rows(const design_source *source, size_t step);
 
 /* Uses the source up. Calls `use` on worker threads for each step: once with its whole design, or

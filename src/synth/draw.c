@@ -7,7 +7,6 @@ enum { SUBJECTS_PER_TASK = 16 };
 
 typedef struct {
   walker walker;
-  const conditional *steps;
   random_stream stream;
   float *x;
 } drawer;
@@ -20,7 +19,7 @@ typedef struct {
 
 static size_t answer(void *context, const float *slots, const question *q) {
   drawer *d = context;
-  return conditional_draw(d->steps + q->step, slots, q, d->x, &d->stream);
+  return conditional_draw(d->walker.steps + q->step, slots, q, d->x, &d->stream);
 }
 
 static void draw_subjects(void *data, size_t task, size_t worker) {
@@ -45,8 +44,8 @@ void draw_layer(const layout *l, const conditional *steps, model_layer layer, ui
   for (size_t worker = 0; worker < threads_for(n_tasks); worker++) {
     drawer *d = job.drawers[worker] = NEW(drawer, 1);
     *d = (drawer){.walker = walker_new(l, people, answer, d),
-                  .steps = steps,
                   .x = NEW(float, design_stride(n_features))};
+    d->walker.steps = steps;
     d->walker.stream = &d->stream;
     d->walker.first_step = layer == LAYER_SUBJECTS ? 0 : subject_steps;
     d->walker.end_step = layer == LAYER_SUBJECTS ? subject_steps : l->n_steps;

@@ -39,7 +39,7 @@ static void add_visit_source(collector *list, const column *source, step_kind ki
   }
   add_indicators(list, source, 1);
   if (source->n_indicators) return;
-  add(list, source->track + TRACK_FAST_MEAN);
+  if (kind != STEP_REPEAT) add(list, source->track + TRACK_FAST_MEAN);
   if (kind == STEP_MISSING) return;
   if (kind != STEP_REPEAT) {
     add(list, source->track + TRACK_FRESH);
@@ -67,6 +67,7 @@ static void add_own_mask(collector *list, const column *c) {
 static void add_own_values(collector *list, const column *c, step_kind kind) {
   add_run(list, VALUE_EXPECTED, VALUE_EXPECTED + size_max(c->n_indicators, 1));
   if (kind == STEP_FIRST) return;
+  if (kind == STEP_REPEAT) add_run(list, SLOT_STAY_ODDS, SLOT_STAY_DISTANCE + 1);
   add_run(list, c->track + TRACK_AGE, c->track + TRACK_LAST);
   add_indicators(list, c, 2);
   if (c->n_indicators) {

@@ -26,7 +26,7 @@ typedef struct {
 typedef struct {
   const layout *layout;
   const step_role *roles;
-  fitted_step *steps;
+  fitted_steps out;
   int **slots;
   fit_workspace *workspaces;
 } fit_job;
@@ -78,7 +78,7 @@ static void fit_step(void *data, size_t step, design *d, size_t worker) {
   const step_role role = job->roles[step];
   const size_t min_subjects = job->layout->min_subjects;
   fit_workspace *work = job->workspaces + worker;
-  conditional *c = &job->steps[step].conditional;
+  conditional *c = job->out.steps + step;
   screen_design(d, role.yes_or_no, min_subjects, job->slots[step], &work->screen);
   c->features = (index_list){d->n_features, job->slots[step]};
   if (d->n_rows == 0) {
@@ -88,7 +88,7 @@ static void fit_step(void *data, size_t step, design *d, size_t worker) {
     leaves_reset(c);
     return;
   }
-  trend_fit(d, &work->trend, &c->trend, job->steps[step].penalty);
+  trend_fit(d, &work->trend, &c->trend, job->out.penalties + N_PARTS * step);
   grow_tree(job, c, d, work);
   leaves_reset(c);
   for (int iteration = 0; iteration < LEAF_ITERATIONS; iteration++) {
@@ -102,13 +102,12 @@ static void fit_step(void *data, size_t step, design *d, size_t worker) {
 static size_t reserve_step(const fit_job *job, size_t step, index_list features, size_t n_rows) {
   const bool yes_or_no = job->roles[step].yes_or_no;
   const tree_rules rules = rules_for(job->layout, yes_or_no);
-  fitted_step *fitted = job->steps + step;
-  conditional *c = &fitted->conditional;
+  conditional *c = job->out.steps + step;
   job->slots[step] = NEW(int, features.n);
   for (size_t j = 0; j < features.n; j++) job->slots[step][j] = features.at[j];
   for (size_t part = 0; part < (yes_or_no ? 1 : N_PARTS); part++) {
     c->trend.part[part] = NEW(float, design_stride(features.n));
-    fitted->penalty[part] = NEW(double, features.n);
+    job->out.penalties[N_PARTS * step + part] = NEW(double, features.n);
   }
   const size_t n_leaves = tree_max_leaves(n_rows, &rules);
   c->tree = tree_new(n_leaves);
@@ -116,29 +115,45 @@ static size_t reserve_step(const fit_job *job, size_t step, index_list features,
   return n_leaves * leaf_statistics_size(c);
 }
 
-fitted_step *fit_steps(const layout *l, const cohort *people) {
-  fit_job job = {l, layout_roles(l), NEW(fitted_step, l->n_steps), NEW(int *, l->n_steps),
-                 NEW(fit_workspace, threads_for(l->n_steps))};
+static void fit_round(fit_job *job, const cohort *people, bool repeats) {
+  const layout *l = job->layout;
   index_list *features = NEW(index_list, l->n_steps);
-  for (size_t step = 0; step < l->n_steps; step++) features[step] = step_features(l, job.roles[step]);
-  design_source *source = design_source_new(l, people, features);
+  for (size_t step = 0; step < l->n_steps; step++) {
+    const step_role role = job->roles[step];
+    if ((role.kind == STEP_REPEAT) == repeats) features[step] = step_features(l, role);
+  }
+  design_source *source = design_source_new(l, people, features, repeats ? job->out.steps : NULL);
 
   size_t rows = 0, stride = 0, statistics = 0;
   for (size_t step = 0; step < l->n_steps; step++) {
+    if (features[step].n == 0) continue;
     const size_t n_rows = design_rows(source, step);
-    statistics = size_max(statistics, reserve_step(&job, step, features[step], n_rows));
+    statistics = size_max(statistics, reserve_step(job, step, features[step], n_rows));
     rows = size_max(rows, n_rows);
     stride = size_max(stride, design_stride(features[step].n));
   }
+  const void *mark = memory_mark();
   for (size_t worker = 0; worker < threads_for(l->n_steps); worker++) {
-    job.workspaces[worker] = (fit_workspace){.screen = screen_workspace_new(stride),
-                                             .trend = trend_workspace_new(rows, stride),
-                                             .tree = tree_workspace_new(rows, stride),
-                                             .bins = bins_new(rows, stride),
-                                             .targets = NEW(row_targets, rows),
-                                             .answers = NEW(placed_answer, rows),
-                                             .statistics = NEW(double, statistics)};
+    job->workspaces[worker] = (fit_workspace){.screen = screen_workspace_new(stride),
+                                              .trend = trend_workspace_new(rows, stride),
+                                              .tree = tree_workspace_new(rows, stride),
+                                              .bins = bins_new(rows, stride),
+                                              .targets = NEW(row_targets, rows),
+                                              .answers = NEW(placed_answer, rows),
+                                              .statistics = NEW(double, statistics)};
   }
-  design_each(source, DESIGN_WHOLE, fit_step, &job);
-  return job.steps;
+  design_each(source, DESIGN_WHOLE, fit_step, job);
+  memory_release(mark);
+}
+
+fitted_steps fit_steps(const layout *l, const cohort *people) {
+  fit_job job = {.layout = l,
+                 .roles = layout_roles(l),
+                 .out = {NEW(conditional, l->n_steps), NEW(double *, N_PARTS *l->n_steps)},
+                 .slots = NEW(int *, l->n_steps),
+                 .workspaces = NEW(fit_workspace, threads_for(l->n_steps))};
+  /* Whether a value repeats depends on the trend that it would otherwise follow. */
+  fit_round(&job, people, false);
+  fit_round(&job, people, true);
+  return job.out;
 }

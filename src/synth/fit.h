@@ -5,10 +5,10 @@
 
 /* Fits every step to one block of subjects: its features, trend, tree and leaves. */
 typedef struct {
-  conditional conditional;
-  double *penalty[N_PARTS];
-} fitted_step;
+  conditional *steps;
+  double **penalties; /* N_PARTS per step */
+} fitted_steps;
 
-fitted_step *fit_steps(const layout *l, const cohort *people);
+fitted_steps fit_steps(const layout *l, const cohort *people);
 
 #endif

@@ -13,6 +13,8 @@ void layout_finish(layout *l) {
     const size_t n_cells = c->margin.n_cells;
     c->by_halves = c->nominal || n_cells <= 2;
     c->n_indicators = c->nominal && n_cells > 2 ? size_min(n_cells, MAX_INDICATORS) : 0;
+    /* Indicators of the last value already tell each halving how often values repeat. */
+    c->asks_repeat = n_cells > (c->nominal ? MAX_INDICATORS : 2);
     c->track = l->board_size;
     l->board_size += TRACK_INDICATORS + 2 * c->n_indicators;
     c->first_step = l->n_steps;

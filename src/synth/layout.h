@@ -22,6 +22,7 @@ typedef struct {
 
   /* Filled in by layout_finish(). */
   bool by_halves;      /* settled by yes-or-no questions that halve its cells */
+  bool asks_repeat;    /* whether a later value is first asked if it repeats the last */
   size_t n_indicators; /* a nominal column is seen by others as these, not as a score */
   size_t track;        /* where its features start on the board */
   size_t first_step, end_step;

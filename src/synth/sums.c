@@ -32,7 +32,7 @@ static void sum_leaf(void *data, size_t step, design *d, size_t worker) {
 static void run(const layout *l, const cohort *people, design_function use, sum_job job) {
   index_list *features = NEW(index_list, l->n_steps);
   for (size_t step = 0; step < l->n_steps; step++) features[step] = job.steps[step].features;
-  design_source *source = design_source_new(l, people, features);
+  design_source *source = design_source_new(l, people, features, job.steps);
   size_t rows = 0, stride = 0;
   for (size_t step = 0; step < l->n_steps; step++) {
     rows = size_max(rows, design_rows(source, step));

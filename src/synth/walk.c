@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "base/scalar.h"
+#include "synth/conditional.h"
 
 #include <R_ext/Arith.h>
 
@@ -52,7 +53,8 @@ static void ask_value(walker *w, size_t j, double limit, double *value, size_t *
                 .excluded = NONE,
                 .seen = *cell};
   board_focus_value(&w->board, j);
-  if (h->count && h->value <= limit && m->n_cells > 2 && q.n_allowed > 1) {
+  if (h->count && h->value <= limit && c->asks_repeat && q.n_allowed > 1) {
+    if (w->steps && !c->by_halves) conditional_note_stay(w->steps + q.step, m, h->cell, w->board.slots);
     if (ask_whether(w, column_step(c, STEP_REPEAT), *value == h->value)) {
       *cell = h->cell;
       *value = h->value;

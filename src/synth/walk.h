@@ -17,9 +17,12 @@ typedef struct {
 
 typedef size_t (*answer_function)(void *context, const float *slots, const question *q);
 
+struct conditional;
+
 typedef struct {
   board board;
   const cohort *cohort;
+  const struct conditional *steps; /* repeats need the later values' trends; may be NULL */
   size_t first_step, end_step; /* columns with no step in this range are read, not asked about */
   answer_function answer;
   void *context;
