@@ -13,9 +13,9 @@ enum { SIMD_PAD = 8 };
 #if defined(__x86_64__) && !defined(_WIN32)
 #define SIMD_X86 1
 #define SIMD_PICK(name)                                                                            \
-  (simd_current == SIMD_AVX512 ? name##_avx512                                                   \
-   : simd_current == SIMD_AVX2 ? name##_avx2                                                     \
-                                 : name##_baseline)
+  (simd_current == SIMD_AVX512 ? name##_avx512                                                     \
+   : simd_current == SIMD_AVX2 ? name##_avx2                                                       \
+                               : name##_baseline)
 #else
 #define SIMD_PICK(name) name##_baseline
 #endif

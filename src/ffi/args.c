@@ -15,7 +15,9 @@ static SEXP checked(SEXP x, SEXPTYPE type, size_t n, const char *name) {
   return x;
 }
 
-double *as_doubles(SEXP x, size_t n, const char *name) { return REAL(checked(x, REALSXP, n, name)); }
+double *as_doubles(SEXP x, size_t n, const char *name) {
+  return REAL(checked(x, REALSXP, n, name));
+}
 
 SEXP as_list(SEXP x, size_t n, const char *name) { return checked(x, VECSXP, n, name); }
 

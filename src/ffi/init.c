@@ -7,7 +7,8 @@
 #include <R_ext/Visibility.h>
 
 /* The cast through void (*)(void) is the one that -Wcast-function-type allows. */
-#define ENTRY(name, n_arguments) {#name, (DL_FUNC)(void (*)(void))(name), (n_arguments)}
+#define ENTRY(name, n_arguments)                                                                   \
+  { #name, (DL_FUNC)(void (*)(void))(name), (n_arguments) }
 
 static const R_CallMethodDef entries[] = {
     ENTRY(ffi_simd_choose, 1),   ENTRY(ffi_random_uniform, 3), ENTRY(ffi_gcp_sweep, 4),

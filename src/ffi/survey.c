@@ -16,11 +16,14 @@ SEXP ffi_survey_column(SEXP values, SEXP start) {
                                 "subjects_varying", "subjects_patchy", "decimals", "step"));
   double *least = put_doubles(out, 0, x.n_subjects), *greatest = put_doubles(out, 1, x.n_subjects);
   const column_survey s = survey_column(&x, least, greatest);
-  const double numbers[] = {(double)s.n_missing,        
-                            (double)s.subjects_missing, (double)s.subjects_varying,
-                            (double)s.subjects_patchy,  s.decimals,
+  const double numbers[] = {(double)s.n_missing,
+                            (double)s.subjects_missing,
+                            (double)s.subjects_varying,
+                            (double)s.subjects_patchy,
+                            s.decimals,
                             s.step};
-  for (size_t i = 0; i < sizeof numbers / sizeof *numbers; i++) put_copy(out, 2 + i, numbers + i, 1);
+  for (size_t i = 0; i < sizeof numbers / sizeof *numbers; i++)
+    put_copy(out, 2 + i, numbers + i, 1);
   UNPROTECT(1);
   return out;
 }

@@ -25,7 +25,8 @@ SEXP ffi_tensor(SEXP layout_, SEXP cohort_, SEXP plan_, SEXP threads) {
                            .kind = field_indices(plan_, "kind", n, N_SLICE_KINDS),
                            .cell = field_indices(plan_, "cell", n, INT_MAX)};
   const size_t n_visits = (size_t)people.start[people.n_subjects];
-  int *row = NEW(int, n_visits), *slot = NEW(int, n_visits), *start = NEW(int, people.n_subjects + 1);
+  int *row = NEW(int, n_visits), *slot = NEW(int, n_visits),
+      *start = NEW(int, people.n_subjects + 1);
   const size_t n_rows = tensor_rows(l, &people, plan.n_slots, row, start, slot);
 
   SEXP out = PROTECT(NAMED_LIST("start", "slot", "value", "count"));
@@ -43,7 +44,8 @@ SEXP ffi_fit_steps(SEXP layout_, SEXP cohort_, SEXP threads) {
   const cohort people = as_cohort(cohort_, l, l->n_columns);
   const fitted_steps fit = fit_steps(l, &people);
   SEXP out = PROTECT(new_list(l->n_steps));
-  for (size_t i = 0; i < l->n_steps; i++) SET_VECTOR_ELT(out, (R_xlen_t)i, step_to_r(fit.steps + i, fit.penalties + N_PARTS * i));
+  for (size_t i = 0; i < l->n_steps; i++)
+    SET_VECTOR_ELT(out, (R_xlen_t)i, step_to_r(fit.steps + i, fit.penalties + N_PARTS * i));
   UNPROTECT(1);
   return out;
 }
@@ -66,7 +68,8 @@ SEXP ffi_sum_trends(SEXP layout_, SEXP steps_, SEXP cohort_, SEXP threads) {
     }
   }
   sum_trends(l, &people, steps, sums);
-  for (size_t i = 0; i < l->n_steps; i++) put_copy(VECTOR_ELT(out, (R_xlen_t)i), 2, &sums[i].loss, 1);
+  for (size_t i = 0; i < l->n_steps; i++)
+    put_copy(VECTOR_ELT(out, (R_xlen_t)i), 2, &sums[i].loss, 1);
   UNPROTECT(1);
   return out;
 }

@@ -11,9 +11,9 @@
 typedef struct {
   double ridge; /* a subject's objective is its loss + ridge / 2 * |row|^2 */
   size_t steps;
-  gcp_mode mode;   /* MODE_SLICE, MODE_SLOT or MODE_NONE */
-  double *draws;   /* if not NULL, gets a draw from each row's Laplace posterior */
-  uint64_t seed;   /* for the draws */
+  gcp_mode mode; /* MODE_SLICE, MODE_SLOT or MODE_NONE */
+  double *draws; /* if not NULL, gets a draw from each row's Laplace posterior */
+  uint64_t seed; /* for the draws */
 } gcp_sweep_plan;
 
 typedef struct {

@@ -71,8 +71,8 @@ static void walk_span(void *data, size_t index, size_t worker) {
   }
 }
 
-design_source *design_source_new(const layout *l, const cohort *people,
-                                 const index_list *features, const struct conditional *steps) {
+design_source *design_source_new(const layout *l, const cohort *people, const index_list *features,
+                                 const struct conditional *steps) {
   design_source *source = NEW(design_source, 1);
   const size_t n_spans = size_min(MAX_SPANS, size_ceil(people->n_subjects, SUBJECTS_PER_SPAN));
   *source = (design_source){.layout = l,

@@ -3,7 +3,8 @@
 
 #include "synth/walk.h"
 
-/* A question and its answer, on the latent scale. A yes is (0, OPEN_END) and a no (-OPEN_END, 0). */
+/* A question and its answer, on the latent scale. A yes is (0, OPEN_END) and a no (-OPEN_END, 0).
+ */
 typedef struct {
   float lower, upper;                   /* the answer's cell */
   float limit;                          /* the top of the last allowed cell */

@@ -43,7 +43,8 @@ step_role *layout_roles(const layout *l) {
       for (size_t i = 0; i < (draws ? column_draw_steps(c) : 1); i++) {
         roles[first + i] = (step_role){j, kind, !draws || c->by_halves, 0};
       }
-      if (draws && c->by_halves) set_halving_priors(&c->margin, 0, c->margin.n_cells, roles + first);
+      if (draws && c->by_halves)
+        set_halving_priors(&c->margin, 0, c->margin.n_cells, roles + first);
     }
   }
   return roles;

@@ -36,7 +36,8 @@ double leaf_draw_rank(const double *leaf, random_stream *stream) {
 }
 
 void leaves_reset(const conditional *c) {
-  const double zeros[YES_OR_NO_LEAF_SIZE] = {0}, *start = conditional_is_yes_or_no(c) ? zeros : edges;
+  const double zeros[YES_OR_NO_LEAF_SIZE] = {0},
+               *start = conditional_is_yes_or_no(c) ? zeros : edges;
   for (size_t leaf = 0; leaf <= c->tree.n_splits; leaf++) {
     memcpy(c->leaves + leaf * leaf_size(c), start, leaf_size(c) * sizeof(double));
   }
@@ -114,6 +115,7 @@ void leaves_update(const conditional *c, const double *statistics, size_t min_su
   for (size_t leaf = 0; leaf <= c->tree.n_splits; leaf++) {
     const double *sums = statistics + leaf * leaf_statistics_size(c);
     if (sums[SUM_SUBJECTS] < (double)min_subjects) continue;
-    (conditional_is_yes_or_no(c) ? update_shift : update_histogram)(sums, c->leaves + leaf * leaf_size(c));
+    (conditional_is_yes_or_no(c) ? update_shift
+                                 : update_histogram)(sums, c->leaves + leaf * leaf_size(c));
   }
 }

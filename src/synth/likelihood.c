@@ -35,7 +35,8 @@ static void add_moment(const design *d, const float *x, const float *y, size_t n
 static void add_gram(const design *d, const float *x, const float *weighted, size_t n,
                      float *partial) {
   for (size_t i = 0; i < d->n_features; i += 4) {
-    const product_shape shape = {4, size_pad(i + 4, SIMD_PAD), n, 1, d->stride, d->stride, d->stride};
+    const product_shape shape = {4,        size_pad(i + 4, SIMD_PAD), n, 1, d->stride, d->stride,
+                                 d->stride};
     dense_product_float(&shape, weighted + i, x, partial + i * d->stride);
   }
 }

@@ -36,7 +36,8 @@ static void count_sides(const design *d, float *work, float *above, float *below
   const size_t stride = d->stride;
   float *mean = work, *most = work + stride, *least = work + 2 * stride;
   for (size_t i = 0; i < d->n_rows; i++) {
-    for (size_t j = 0; j < stride; j += SIMD_PAD) add_run(d->x + i * stride + j, d->x + j, mean + j);
+    for (size_t j = 0; j < stride; j += SIMD_PAD)
+      add_run(d->x + i * stride + j, d->x + j, mean + j);
   }
   for (size_t j = 0; j < stride; j++) mean[j] = d->x[j] + mean[j] / (float)d->n_rows;
   for (size_t i = 0; i < d->n_rows; i++) {

@@ -56,7 +56,8 @@ static double find_direction(const trend_fitter *f, size_t part) {
 static void learn_prior(trend_fitter *f, size_t part) {
   const trend_workspace *work = f->work;
   const size_t p = f->design->n_features;
-  double *penalty = f->penalty[part], *square = work->direction[part], *used = work->inverse_diagonal;
+  double *penalty = f->penalty[part], *square = work->direction[part],
+         *used = work->inverse_diagonal;
   find_direction(f, part);
   cholesky_inverse_diagonal(p, work->factor, used, work->spare);
   double total_used = 0, total_size = 0;

@@ -54,7 +54,8 @@ static void ask_value(walker *w, size_t j, double limit, double *value, size_t *
                 .seen = *cell};
   board_focus_value(&w->board, j);
   if (h->count && h->value <= limit && c->asks_repeat && q.n_allowed > 1) {
-    if (w->steps && !c->by_halves) conditional_note_stay(w->steps + q.step, m, h->cell, w->board.slots);
+    if (w->steps && !c->by_halves)
+      conditional_note_stay(w->steps + q.step, m, h->cell, w->board.slots);
     if (ask_whether(w, column_step(c, STEP_REPEAT), *value == h->value)) {
       *cell = h->cell;
       *value = h->value;

@@ -1,0 +1,22 @@
+# Lints all R code, and checks the installed package's functions with codetools.
+# Run from the project's root.
+namespace <- asNamespace("longsynth")
+
+# The tests run inside the namespace, with testthat and their helpers at hand.
+library(testthat)
+helpers <- attach(as.list(namespace), name = "test helpers", warn.conflicts = FALSE)
+invisible(source_test_helpers("tests/testthat", helpers))
+
+folders <- c("R", "tests", "inst", "vignettes", "bench", "tools")
+files <- list.files(folders, "[.](R|Rmd)$", recursive = TRUE, full.names = TRUE)
+lints <- Filter(length, lapply(files, lintr::lint))
+invisible(lapply(lints, print))
+detach("test helpers")
+
+# Locals that only a cli message uses look unused to codetools; lintr's own check reads messages.
+usage <- utils::capture.output(
+  codetools::checkUsageEnv(namespace, all = TRUE, suppressParamAssigns = TRUE,
+    suppressParamUnused = TRUE, suppressLocalUnused = TRUE)
+)
+writeLines(usage)
+quit(status = length(lints) + length(usage) > 0)
