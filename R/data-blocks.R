@@ -42,7 +42,9 @@ sort_visits <- function(data, id, time) {
   }
   rows <- sort_by(c(id, time))
   is_first <- differs(id)
-  if (!all(is_first | differs(time))) rows <- sort_by(union(c(id, time), names(data)))
+  if (!all(is_first | differs(time))) {
+    rows <- sort_by(union(c(id, time), names(data)))
+  }
   list(rows = rows, counts = diff(c(which(is_first), length(rows) + 1L)))
 }
 
@@ -54,7 +56,7 @@ visit_cap <- function(counts) {
   as.integer(if (sum(counts == cap) >= min_subjects) cap else cap %/% grain * grain)
 }
 
-block_rows <- function(n_columns) max(2e4, min(1e5, 2e6 / n_columns))
+block_rows <- function(n_columns) max(4000, min(1e5, 2e6 / n_columns))
 
 # A data frame's blocks. Each is the `start` of its subjects and a function that gives a `column`.
 frame_blocks <- function(data, visits, cap, report, size = block_rows(length(data))) {

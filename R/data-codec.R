@@ -3,9 +3,16 @@
 
 column_type <- function(x) {
   types <- c(
-    numeric = "number", integer = "integer", logical = "logical", character = "text",
-    factor = "factor", "ordered factor" = "ordered factor",
-    Date = "date", "POSIXct POSIXt" = "date-time", difftime = "duration"
+    numeric = "number",
+    integer = "integer",
+    logical = "logical",
+    character = "text",
+    factor = "factor",
+    "ordered factor" = "ordered factor",
+    Date = "date",
+    "IDate Date" = "date",
+    "POSIXct POSIXt" = "date-time",
+    difftime = "duration"
   )
   unname(types[paste(class(x), collapse = " ")])
 }
@@ -15,7 +22,9 @@ is_category <- function(x) is.factor(x) || is.character(x) || is.logical(x)
 code_labels <- function(x) {
   if (is.factor(x)) {
     codes <- as.integer(x)
-    if (anyNA(levels(x))) codes[is.na(levels(x))[codes]] <- NA
+    if (anyNA(levels(x))) {
+      codes[is.na(levels(x))[codes]] <- NA
+    }
     return(list(codes = codes, labels = levels(x)))
   }
   distinct <- unique(x[!is.na(x)])

@@ -2,35 +2,47 @@
 
 check_frame <- function(data, call) {
   if (!is.data.frame(data)) {
-    abort_input(c(
-      "{.arg data} must be a data frame, not {describe_value(data)}.",
-      i = "It needs one row per subject and visit."
-    ), call)
+    abort_input(
+      c(
+        "{.arg data} must be a data frame, not {describe_value(data)}.",
+        i = "It needs one row per subject and visit."
+      ),
+      call
+    )
   }
   if (nrow(data) == 0) {
     abort_input(c("{.arg data} is empty.", i = "It needs one row per subject and visit."), call)
   }
   if (length(data) > limits$columns) {
-    abort_input(c(
-      "{.arg data} has {length(data)} columns; the limit is {limits$columns}.",
-      i = "Keep only the columns that the analyses need."
-    ), call)
+    abort_input(
+      c(
+        "{.arg data} has {length(data)} columns; the limit is {limits$columns}.",
+        i = "Keep only the columns that the analyses need."
+      ),
+      call
+    )
   }
   if (!all(nzchar(names(data), keepNA = TRUE) %in% TRUE)) {
     abort_input(c("{.arg data} has a column with no name.", i = "Name it or drop it."), call)
   }
   repeated <- unique(names(data)[duplicated(names(data))])
   if (length(repeated)) {
-    abort_input(c(
-      "{.arg data} has more than one column named {.val {repeated}}.",
-      i = "Give each column its own name."
-    ), call)
+    abort_input(
+      c(
+        "{.arg data} has more than one column named {.val {repeated}}.",
+        i = "Give each column its own name."
+      ),
+      call
+    )
   }
   for (name in names(data)[is.na(vapply(data, column_type, ""))]) {
-    abort_input(c(
-      "Column {.val {name}} has class {.cls {class(data[[name]])}}, which cannot be synthesized.",
-      i = "Drop it, or convert it to numbers, dates, logicals, text or a factor."
-    ), call)
+    abort_input(
+      c(
+        "Column {.val {name}} has class {.cls {class(data[[name]])}}, which cannot be synthesized.",
+        i = "Drop it, or convert it to numbers, dates, logicals, text or a factor."
+      ),
+      call
+    )
   }
 }
 
@@ -46,20 +58,25 @@ column_argument <- function(x, arg, call) {
 
 check_column_names <- function(x, data, arg, call, several = FALSE) {
   if (!is.character(x) || anyNA(x) || (!several && length(x) != 1)) {
-    wanted <- if (several) "column names" else "one column name"
-    abort_input("{.arg {arg}} must be {wanted} in quotes, not {describe_value(x)}.", call)
+    abort_input(
+      "{.arg {arg}} must be {if (several) 'column names' else 'one column name'} in quotes, not
+       {describe_value(x)}.",
+      call
+    )
   }
   for (name in setdiff(x, names(data))) {
     distance <- utils::adist(name, names(data), ignore.case = TRUE)
-    nearest <- names(data)[which.min(distance)]
-    abort_input(c(
-      "{.arg {arg}} names {.val {name}}, which is not a column of {.arg data}.",
-      i = if (any(distance <= max(2, nchar(name) / 3))) {
-        "Did you mean {.val {nearest}}?"
-      } else {
-        "The columns are {.val {names(data)}}."
-      }
-    ), call)
+    abort_input(
+      c(
+        "{.arg {arg}} names {.val {name}}, which is not a column of {.arg data}.",
+        i = if (any(distance <= max(2, nchar(name) / 3))) {
+          "Did you mean {.val {names(data)[which.min(distance)]}}?"
+        } else {
+          "The columns are {.val {names(data)}}."
+        }
+      ),
+      call
+    )
   }
 }
 
@@ -68,88 +85,119 @@ check_declared <- function(data, declared, call) {
   meanings <- c(id = "that tells subjects apart", time = "that says when each visit took place")
   for (arg in names(meanings)) {
     if (is.null(declared[[arg]])) {
-      abort_input(c(
-        "{.arg {arg}} is missing.",
-        i = "Give the name of the column {meanings[[arg]]}."
-      ), call)
+      abort_input(
+        c(
+          "{.arg {arg}} is missing.",
+          i = "Give the name of the column {meanings[[arg]]}."
+        ),
+        call
+      )
     }
   }
   declared <- declared[lengths(declared) > 0 | names(declared) %in% names(meanings)]
   for (arg in names(declared)) {
     check_column_names(declared[[arg]], data, arg, call, several = arg == "baseline")
   }
+  check_distinct(declared, call)
+  for (arg in names(meanings)) {
+    check_complete(data[[declared[[arg]]]], declared[[arg]], arg, call)
+  }
+  check_id(data, declared$id, call)
+  check_time(data, declared$time, call)
+  if (!is.null(declared$follow_up)) check_follow_up(data, declared$time, declared$follow_up, call)
+}
+
+# Only `baseline` may name `follow_up` or `event` again.
+check_distinct <- function(declared, call) {
   for (pair in utils::combn(names(declared), 2, simplify = FALSE)) {
     both <- intersect(declared[[pair[1]]], declared[[pair[2]]])
     if (length(both) && pair[1] != "baseline") {
       abort_input("{.arg {pair[1]}} and {.arg {pair[2]}} cannot both name {.val {both}}.", call)
     }
   }
-  for (arg in names(meanings)) check_complete(data[[declared[[arg]]]], declared[[arg]], arg, call)
-  check_id(data, declared$id, call)
-  check_time(data, declared$time, call)
-  if (!is.null(declared$follow_up)) check_follow_up(data, declared$time, declared$follow_up, call)
 }
 
 check_complete <- function(x, name, arg, call) {
   if (anyNA(x)) {
-    abort_input(c(
-      "The {.arg {arg}} column {.val {name}} is missing in {sum(is.na(x))} row{?s}, first in row
+    abort_input(
+      c(
+        "The {.arg {arg}} column {.val {name}} is missing in {sum(is.na(x))} row{?s}, first in row
        {which.max(is.na(x))}.",
-      i = "Fill those rows in or drop them."
-    ), call)
+        i = "Fill those rows in or drop them."
+      ),
+      call
+    )
   }
 }
 
 check_id <- function(data, id, call) {
   type <- column_type(data[[id]])
   if (!type %in% c("number", "integer", "text", "factor", "ordered factor")) {
-    abort_input(c(
-      "The {.arg id} column {.val {id}} has type {type}.",
-      i = "Subjects must be told apart by numbers, text or a factor."
-    ), call)
+    abort_input(
+      c(
+        "The {.arg id} column {.val {id}} has type {type}.",
+        i = "Subjects must be told apart by numbers, text or a factor."
+      ),
+      call
+    )
   }
 }
 
 check_time <- function(data, time, call) {
   if (is_category(data[[time]])) {
-    abort_input(c(
-      "The {.arg time} column {.val {time}} has type {column_type(data[[time]])}.",
-      i = "Convert it to numbers or dates, for example with {.fn as.numeric} or {.fn as.Date}."
-    ), call)
+    abort_input(
+      c(
+        "The {.arg time} column {.val {time}} has type {column_type(data[[time]])}.",
+        i = "Convert it to numbers or dates, for example with {.fn as.numeric} or {.fn as.Date}."
+      ),
+      call
+    )
   }
 }
 
 check_follow_up <- function(data, time, follow_up, call) {
   scale <- function(x) list(sub("integer", "number", column_type(x)), attr(x, "units"))
   if (!identical(scale(data[[time]]), scale(data[[follow_up]]))) {
-    abort_input(c(
-      "The {.arg follow_up} column {.val {follow_up}} is not on the scale of {.val {time}}.",
-      i = "Give the time at which follow-up ends, in the type and units of {.val {time}}."
-    ), call)
+    abort_input(
+      c(
+        "The {.arg follow_up} column {.val {follow_up}} is not on the scale of {.val {time}}.",
+        i = "Give the time at which follow-up ends, in the type and units of {.val {time}}."
+      ),
+      call
+    )
   }
   late <- which(as.double(data[[time]]) > as.double(data[[follow_up]]))
   if (length(late)) {
-    abort_input(c(
-      "{.val {time}} is later than the {.arg follow_up} column {.val {follow_up}} in
+    abort_input(
+      c(
+        "{.val {time}} is later than the {.arg follow_up} column {.val {follow_up}} in
        {length(late)} row{?s}, first in row {late[1]}.",
-      i = "Put both on one scale and drop any visits after follow-up, or leave out
+        i = "Put both on one scale and drop any visits after follow-up, or leave out
            {.arg follow_up}."
-    ), call)
+      ),
+      call
+    )
   }
 }
 
 check_visit_counts <- function(counts, id, call) {
   if (length(counts) < limits$least_subjects) {
-    abort_input(c(
-      "{.arg data} has only {length(counts)} subject{?s}, going by column {.val {id}}.",
-      i = "At least {limits$least_subjects} are needed, so that the model describes no one person."
-    ), call)
+    abort_input(
+      c(
+        "{.arg data} has only {length(counts)} subject{?s}, going by column {.val {id}}.",
+        i = "At least {limits$least_subjects} are needed to keep any one of them from showing."
+      ),
+      call
+    )
   }
   if (max(counts) > limits$visits) {
-    abort_input(c(
-      "A subject in column {.val {id}} has {format_count(max(counts))} visits; the limit is
+    abort_input(
+      c(
+        "A subject in column {.val {id}} has {format_count(max(counts))} visits; the limit is
        {format_count(limits$visits)}.",
-      i = "Average the visits over coarser times."
-    ), call)
+        i = "Average the visits over coarser times."
+      ),
+      call
+    )
   }
 }

@@ -1,4 +1,4 @@
-# A margin is a column's distribution as ordered cells, from `lower` to `upper`, each with a `share`.
+# A margin is a column's distribution as ordered cells, each a `lower`, `upper` and `share`.
 # A value that several subjects have is a cell of its own, which keeps codes, rounding habits and
 # detection limits. All other values are spread evenly over pieces that hold several subjects each.
 
@@ -47,7 +47,9 @@ plan_cells <- function(series, range, whole) {
   loose <- which(series$values >= range[1] & series$values <= range[2] & !series$values %in% atoms)
   owners <- findInterval(loose - 1L, series$start)
   are_codes <- length(values) <= 15 && sum(tally$rows[shared]) >= 0.8 * sum(tally$rows)
-  if (range[1] == range[2]) atoms <- range[1]
+  if (range[1] == range[2]) {
+    atoms <- range[1]
+  }
   if (length(atoms) && (are_codes || length(unique(owners)) < min_subjects || diff(range) == 0)) {
     return(list(lower = atoms, upper = atoms, piece = integer(length(atoms)), whole = whole))
   }
@@ -122,7 +124,9 @@ finish_margin <- function(plan, counts) {
   piece <- match(plan$piece[smooth], unique(plan$piece[smooth]))
   totals <- rowsum(cbind(counts[smooth], width), piece)
   counts[smooth] <- totals[piece, 1] * width / totals[piece, 2]
-  if (sum(counts) == 0) counts <- counts + 1
+  if (sum(counts) == 0) {
+    counts <- counts + 1
+  }
   kept <- counts > 1e-9 * sum(counts)
   new_margin(plan$lower[kept], plan$upper[kept], counts[kept] / sum(counts[kept]), plan$whole)
 }

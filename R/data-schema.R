@@ -3,9 +3,9 @@
 # two that come back without values: identifier and empty.
 
 fit_schema <- function(blocks, data, declared, call) {
-  names <- setdiff(names(data), declared$id)
+  surveyed <- rlang::set_names(setdiff(names(data), declared$id))
   surveys <- survey_blocks(blocks, function(block) {
-    lapply(rlang::set_names(names), function(name) survey_column(block$column(name), block$start))
+    lapply(surveyed, function(name) survey_column(block$column(name), block$start))
   })
   schema <- lapply(rlang::set_names(names(data)), function(name) {
     x <- data[[name]]
@@ -40,24 +40,32 @@ column_role <- function(name, counts, declared, call) {
     return("time")
   }
   for (arg in c("follow_up", "event", "baseline")) {
-    if (!name %in% declared[[arg]]) next
+    if (!name %in% declared[[arg]]) {
+      next
+    }
     if (varying == 0) {
       return("baseline")
     }
-    abort_input(c(
-      "The {.arg {arg}} column {.val {name}} changes within {varying} subject{?s}.",
-      i = "Give each subject one value, or leave the column out of {.arg {arg}}."
-    ), call)
+    abort_input(
+      c(
+        "The {.arg {arg}} column {.val {name}} changes within {varying} subject{?s}.",
+        i = "Give each subject one value, or leave the column out of {.arg {arg}}."
+      ),
+      call
+    )
   }
   if (varying + counts[["subjects_patchy"]] == 0) "baseline" else "varying"
 }
 
 describe_number <- function(x, name, survey, call) {
   if (!all(abs(c(survey$lowest, survey$highest)) <= limits$magnitude)) {
-    abort_input(c(
-      "Column {.val {name}} has values that are infinite or larger than {limits$magnitude}.",
-      i = "Replace them with {.code NA} or a real measurement."
-    ), call)
+    abort_input(
+      c(
+        "Column {.val {name}} has values that are infinite or larger than {limits$magnitude}.",
+        i = "Replace them with {.code NA} or a real measurement."
+      ),
+      call
+    )
   }
   if (is.null(shared_range(survey))) withheld(x, "empty") else list(codec = number_codec(x, survey))
 }
@@ -73,10 +81,13 @@ describe_category <- function(x, name, survey, call) {
     return(withheld(x, "empty"))
   }
   if (sum(common) > limits$levels) {
-    abort_input(c(
-      "Column {.val {name}} has {sum(common)} common categories; the limit is {limits$levels}.",
-      i = "Group them, or drop the column."
-    ), call)
+    abort_input(
+      c(
+        "Column {.val {name}} has {sum(common)} common categories; the limit is {limits$levels}.",
+        i = "Group them, or drop the column."
+      ),
+      call
+    )
   }
   codec <- category_codec(x, lapply(counts, `[`, common))
   list(codec = codec, margin = code_margin(codec$share), dropped_rare = !all(common))
@@ -108,7 +119,9 @@ add_margins <- function(schema, blocks, surveys) {
   ranges <- lapply(surveys[numbers], shared_range)
   codecs <- lapply(schema[numbers], `[[`, "codec")
   margins <- fit_margins(
-    map_blocks(blocks, function(block, i) Map(column_series, schema[numbers], numbers, list(block))),
+    map_blocks(blocks, function(block, i) {
+      Map(column_series, schema[numbers], numbers, list(block))
+    }),
     ranges = Map(to_ticks, codecs, ranges),
     whole = vapply(codecs, `[[`, TRUE, "whole")
   )

@@ -37,7 +37,9 @@ count_cells <- function(series, lower) {
 
 smallest <- function(x) {
   x <- x[!is.na(x)]
-  if (length(x) > min_subjects) x <- sort.int(x, partial = min_subjects)[seq_len(min_subjects)]
+  if (length(x) > min_subjects) {
+    x <- sort.int(x, partial = min_subjects)[seq_len(min_subjects)]
+  }
   sort.int(x, method = "quick")
 }
 
@@ -63,7 +65,9 @@ merge_precisions <- function(a, b) {
   if (max(steps) > 2^52) {
     return(NULL)
   }
-  while (steps[2] > 0) steps <- c(steps[2], steps[1] %% steps[2])
+  while (steps[2] > 0) {
+    steps <- c(steps[2], steps[1] %% steps[2])
+  }
   c(decimals = decimals, step = steps[1])
 }
 
@@ -86,7 +90,8 @@ shared_range <- function(survey) {
   if (anyNA(range) || range[1] > range[2]) {
     return(NULL)
   }
-  one_median <- range[1] == range[2] && survey$counts[["subjects"]] < 2 * min_subjects &&
+  one_median <- range[1] == range[2] &&
+    survey$counts[["subjects"]] < 2 * min_subjects &&
     sum(c(survey$lowest, survey$highest) == range[1]) <= min_subjects
   if (!one_median) range
 }

@@ -10,7 +10,11 @@ gcp_modes <- c(none = 0L, slices = 2L, slots = 3L)
 # derivatives. With a seed, also draws from each row's posterior.
 gcp_sweep <- function(tensor, factors, ridge, mode = "none", steps = 1L, seed = NULL) {
   plan <- list(
-    rank = nrow(factors$slices), ridge = ridge, mode = gcp_modes[[mode]], steps = steps, seed = seed
+    rank = nrow(factors$slices),
+    ridge = ridge,
+    mode = gcp_modes[[mode]],
+    steps = steps,
+    seed = seed
   )
   .Call(ffi_gcp_sweep, tensor, factors, plan, thread_count())
 }
@@ -19,7 +23,11 @@ gcp_loss_value <- function(tensor, factors) gcp_sweep(tensor, factors, 0, steps 
 
 gcp_empty <- function(tensor) {
   lapply(
-    list(subjects = length(tensor$start) - 1L, slices = length(tensor$loss), slots = tensor$n_slots),
+    list(
+      subjects = length(tensor$start) - 1L,
+      slices = length(tensor$loss),
+      slots = tensor$n_slots
+    ),
     function(n) matrix(0, 0, n)
   )
 }
@@ -38,11 +46,15 @@ gcp_widen <- function(factors, rank) {
 }
 
 gcp_shared_penalty <- function(factors, penalty) {
-  sum(vapply(c("slices", "slots"), function(mode) {
-    rows <- factors[[mode]]
-    roughness <- sum((rows[, -1] - rows[, -ncol(rows)])^2)
-    (penalty[[mode]]$ridge * sum(rows^2) + penalty[[mode]]$smooth * roughness) / 2
-  }, 0))
+  sum(vapply(
+    c("slices", "slots"),
+    function(mode) {
+      rows <- factors[[mode]]
+      roughness <- sum((rows[, -1] - rows[, -ncol(rows)])^2)
+      (penalty[[mode]]$ridge * sum(rows^2) + penalty[[mode]]$smooth * roughness) / 2
+    },
+    0
+  ))
 }
 
 # Sweeps until one over both shared modes gains less than `tolerance` per unit of weight.
@@ -60,7 +72,9 @@ gcp_fit <- function(tensor, factors, penalty, tolerance = 1e-4, max_sweeps = 200
     }
     factors$subjects <- sums$subjects
     best <- factors
-    if (objectives[1] - objective < enough) break
+    if (objectives[1] - objective < enough) {
+      break
+    }
     objectives <- c(objectives[2], objective)
     factors[[mode]] <- gcp_step(factors[[mode]], sums, penalty[[mode]])
     mode <- setdiff(c("slices", "slots"), mode)

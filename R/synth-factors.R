@@ -2,7 +2,9 @@
 
 # In the order of `slice_kind` in src/synth/tensor.h, with the loss that each takes.
 slice_kinds <- c(
-  score = "gaussian", count = "poisson_log", indicator = "bernoulli_logit",
+  score = "gaussian",
+  count = "poisson_log",
+  indicator = "bernoulli_logit",
   missing = "bernoulli_logit"
 )
 tensor_slots <- 8L
@@ -17,20 +19,28 @@ default_loss <- function(entry) {
   if (length(margin$share) == 2) {
     return("bernoulli_logit")
   }
-  is_small_count <- is_count(entry) && margin$lower[1] == 0 && margin$share[1] >= 0.1 &&
+  is_small_count <- is_count(entry) &&
+    margin$lower[1] == 0 &&
+    margin$share[1] >= 0.1 &&
     margin_range(margin)[2] <= 100
   if (is_small_count) "poisson_log" else "gaussian"
 }
 
 is_count <- function(entry) {
-  entry$type %in% c("number", "integer") && entry$codec$whole && entry$codec$power == 1 &&
-    entry$margin$lower[1] >= 0 && margin_range(entry$margin)[2] > 0
+  entry$type %in%
+    c("number", "integer") &&
+    entry$codec$whole &&
+    entry$codec$power == 1 &&
+    entry$margin$lower[1] >= 0 &&
+    margin_range(entry$margin)[2] > 0
 }
 
 # Gives each varying column its `loss`: the one in `loss`, if it is named there.
 assign_losses <- function(schema, loss, call) {
   varying <- with_role(schema, "varying")
-  for (name in varying) schema[[name]]$loss <- default_loss(schema[[name]])
+  for (name in varying) {
+    schema[[name]]$loss <- default_loss(schema[[name]])
+  }
   for (name in intersect(names(loss), varying)) {
     entry <- schema[[name]]
     allowed <- unique(c(
@@ -39,10 +49,13 @@ assign_losses <- function(schema, loss, call) {
       if (is_count(entry)) "poisson_log"
     ))
     if (!loss[[name]] %in% allowed) {
-      abort_input(c(
-        "{.arg loss} cannot be {.val {loss[[name]]}} for column {.val {name}}.",
-        i = "Its values allow {.or {.val {allowed}}}."
-      ), call)
+      abort_input(
+        c(
+          "{.arg loss} cannot be {.val {loss[[name]]}} for column {.val {name}}.",
+          i = "Its values allow {.or {.val {allowed}}}."
+        ),
+        call
+      )
     }
     schema[[name]]$loss <- loss[[name]]
   }
@@ -54,7 +67,10 @@ column_slices <- function(index, margin, loss, missing) {
   slices <- function(kind, mean, cell = 0L, weight = 1) {
     n <- length(mean)
     list(
-      column = rep(index, n), kind = rep(kind, n), cell = rep_len(cell, n), mean = mean,
+      column = rep(index, n),
+      kind = rep(kind, n),
+      cell = rep_len(cell, n),
+      mean = mean,
       weight = rep(weight, n)
     )
   }
@@ -77,7 +93,12 @@ plan_slices <- function(layout, schema) {
   varying <- c(list(list(loss = "gaussian", missing = 0)), schema[drawing_order(schema)$varying])
   slices <- lapply(seq_along(varying), function(i) {
     index <- layout$n_subject_columns + i - 1L
-    column_slices(index, layout$columns[[index + 1L]]$margin, varying[[i]]$loss, varying[[i]]$missing)
+    column_slices(
+      index,
+      layout$columns[[index + 1L]]$margin,
+      varying[[i]]$loss,
+      varying[[i]]$missing
+    )
   })
   do.call(Map, c(list(c), slices))
 }
@@ -91,9 +112,13 @@ cohort_tensor <- function(cohort, layout, slices) {
   # independent one, and a slot's many values at most twice that.
   weight <- 2 / 3 * tensor$count / (tensor$count + 1)
   list(
-    start = tensor$start, slot = tensor$slot, n_slots = tensor_slots, value = tensor$value,
+    start = tensor$start,
+    slot = tensor$slot,
+    n_slots = tensor_slots,
+    value = tensor$value,
     weight = weight * rep(slices$weight, each = nrow(weight)),
-    loss = gcp_loss_codes(loss), offset = gcp_link(loss, slices$mean)
+    loss = gcp_loss_codes(loss),
+    offset = gcp_link(loss, slices$mean)
   )
 }
 
@@ -121,7 +146,9 @@ fit_factors <- function(tensors, rank, n_subjects) {
     return(NULL)
   }
   factors <- gcp_fit(tensor, factors, factor_penalty(n_first), 3e-4, 30L)
-  if (tensors$n > 1) factors <- gcp_refine(tensors, factors, factor_penalty(n_subjects))
+  if (tensors$n > 1) {
+    factors <- gcp_refine(tensors, factors, factor_penalty(n_subjects))
+  }
   factors[c("slices", "slots")]
 }
 

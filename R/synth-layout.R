@@ -6,9 +6,13 @@
 
 layout_column <- function(margin, nominal = FALSE, may_miss = FALSE) {
   list(
-    margin = margin, nominal = nominal, may_miss = may_miss,
-    value_sources = integer(), mask_sources = integer(),
-    value_slice = integer(), mask_slice = integer()
+    margin = margin,
+    nominal = nominal,
+    may_miss = may_miss,
+    value_sources = integer(),
+    mask_sources = integer(),
+    value_slice = integer(),
+    mask_slice = integer()
   )
 }
 
@@ -61,7 +65,9 @@ cohort_blocks <- function(blocks, schema, declared) {
     list(
       start = block$start,
       values = unname(c(
-        baseline, timing[c("entry", "visits", "gap")], lapply(drawn$varying, values_of)
+        baseline,
+        timing[c("entry", "visits", "gap")],
+        lapply(drawn$varying, values_of)
       )),
       time = timing$time,
       follow_up = follow_up_times(schema, declared, baseline, length(timing$entry))
@@ -91,7 +97,9 @@ visits_never_empty <- function(cohorts, schema) {
   }
   with_empty <- sum_blocks(cohorts, "Looking for empty visits", function(cohort) {
     empty <- seq_along(cohort$time)
-    for (values in utils::tail(cohort$values, length(varying))) empty <- empty[is.na(values[empty])]
+    for (values in utils::tail(cohort$values, length(varying))) {
+      empty <- empty[is.na(values[empty])]
+    }
     length(unique(findInterval(empty - 1L, cohort$start)))
   })
   with_empty < min_subjects

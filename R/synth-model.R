@@ -1,10 +1,10 @@
-# Raise this when a saved model would be read differently: its fields, or the slots of
-# src/synth/board.h.
+# Raise this when a saved model would be read differently: if its fields change, or the
+# slots in src/synth/board.h do.
 format_version <- 1L
 
 # `block_size` is in rows.
 fit_model <- function(data, declared, rank, loss, call, block_size = block_rows(length(data))) {
-  report <- local_progress()
+  report <- local_progress()$report
   visits <- sort_visits(data, declared$id, declared$time)
   n_subjects <- length(visits$counts)
   check_visit_counts(visits$counts, declared$id, call)
@@ -23,7 +23,11 @@ fit_model <- function(data, declared, rank, loss, call, block_size = block_rows(
     list(
       format = format_version,
       n_subjects = n_subjects,
-      frame_class = if (inherits(data, "tbl_df")) c("tbl_df", "tbl", "data.frame") else "data.frame",
+      frame_class = if (inherits(data, "tbl_df")) {
+        c("tbl_df", "tbl", "data.frame")
+      } else {
+        "data.frame"
+      },
       declared = declared,
       schema = schema,
       layout = layout,
@@ -35,18 +39,24 @@ fit_model <- function(data, declared, rank, loss, call, block_size = block_rows(
 
 check_rank <- function(rank, n_subjects, call) {
   if (isTRUE(rank * min_subjects > n_subjects)) {
-    abort_input(c(
-      "{.arg rank} is {rank}, which is too high for {n_subjects} subjects.",
-      i = "Use at most {n_subjects %/% min_subjects}, or leave {.arg rank} to be chosen."
-    ), call)
+    abort_input(
+      c(
+        "{.arg rank} is {rank}, which is too high for {n_subjects} subjects.",
+        i = "Use at most {n_subjects %/% min_subjects}, or leave {.arg rank} to be chosen."
+      ),
+      call
+    )
   }
 }
 
 check_model <- function(model, call = caller_env()) {
   if (!is.list(model) || !identical(model$format, format_version)) {
-    abort_input(c(
-      "This model is damaged, or was saved by a later version of longsynth.",
-      i = "Update longsynth, or fit the model again."
-    ), call)
+    abort_input(
+      c(
+        "This model is damaged, or was saved by a later version of longsynth.",
+        i = "Update longsynth, or fit the model again."
+      ),
+      call
+    )
   }
 }

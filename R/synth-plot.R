@@ -12,7 +12,8 @@
 #' @export
 plot.longsynth_model <- function(x, what = c("columns", "factors"), ...) {
   check_model(x)
-  plot <- switch(rlang::arg_match(what),
+  plot <- switch(
+    rlang::arg_match(what),
     columns = plot_columns(x$schema),
     factors = plot_factors(x)
   )
@@ -28,8 +29,11 @@ plot_columns <- function(schema) {
     ggplot2::geom_path(data = shapes[!is_bar, ], colour = "#1b5e8c") +
     ggplot2::geom_col(data = shapes[is_bar, ], fill = "#b5d0e3", width = 0.9) +
     ggplot2::geom_text(
-      ggplot2::aes(y = 0.02, label = .data$label), shapes[is_bar, ],
-      angle = 90, hjust = 0, size = 3
+      ggplot2::aes(y = 0.02, label = .data$label),
+      shapes[is_bar, ],
+      angle = 90,
+      hjust = 0,
+      size = 3
     ) +
     ggplot2::facet_wrap("column", scales = "free_x", drop = FALSE) +
     ggplot2::scale_x_continuous(n.breaks = 4) +
@@ -41,7 +45,12 @@ column_shape <- function(name, entry) {
   labels <- entry$codec$labels
   if (!is.null(labels)) {
     shown <- seq_len(min(length(labels), max_indicators))
-    return(data.frame(column = name, value = shown, share = margin$share[shown], label = labels[shown]))
+    return(data.frame(
+      column = name,
+      value = shown,
+      share = margin$share[shown],
+      label = labels[shown]
+    ))
   }
   above <- cumsum(margin$share)
   value <- from_ticks(entry$codec, c(rbind(margin$lower, margin$upper)))
@@ -54,10 +63,13 @@ column_shape <- function(name, entry) {
 plot_factors <- function(model, call = caller_env()) {
   factors <- model$layout$factors
   if (is.null(factors)) {
-    abort_input(c(
-      "This model has no GCP factors.",
-      i = "Fit it with a {.arg rank} of at least 1, or plot its {.val columns}."
-    ), call)
+    abort_input(
+      c(
+        "This model has no GCP factors.",
+        i = "Fit it with a {.arg rank} of at least 1, or plot its {.val columns}."
+      ),
+      call
+    )
   }
   labels <- slice_labels(model)
   # A component's size is arbitrary in any one mode, so the slots' share is moved to the slices.
@@ -80,6 +92,10 @@ slice_labels <- function(model) {
   position <- slices$column - layout$n_subject_columns + 1L
   unlist(Map(position, slices$kind, slices$cell, f = function(at, kind, cell) {
     label <- if (kind == "indicator") model$schema[[names[at]]]$codec$labels[cell + 1L]
-    if (at == 1) "gap between visits" else paste(c(names[at], label, kind[kind == "missing"]), collapse = ": ")
+    if (at == 1) {
+      "gap between visits"
+    } else {
+      paste(c(names[at], label, kind[kind == "missing"]), collapse = ": ")
+    }
   }))
 }

@@ -30,18 +30,26 @@ draw_copies <- function(model, nsim, n, call = caller_env()) {
   visits <- visit_count_margin(model$layout)
   cells <- nsim * n * sum(visits$share * margin_middles(visits)) * length(model$schema)
   if (cells > limits$cells) {
-    abort_input(c(
-      "That would be about {format_count(signif(cells, 2))} values; the limit for one call is
+    abort_input(
+      c(
+        "That would be about {format_count(signif(cells, 2))} values; the limit for one call is
        {format_count(limits$cells)}.",
-      i = "Lower {.arg n} or {.arg nsim}, and call {.fn simulate} more than once."
-    ), call)
+        i = "Lower {.arg n} or {.arg nsim}, and call {.fn simulate} more than once."
+      ),
+      call
+    )
   }
-  report <- local_progress()
+  progress <- local_progress()
   lapply(seq_len(nsim), function(copy) {
-    report(sprintf("Drawing copy %d of %d", copy, nsim))
+    progress$report(sprintf("Drawing copy %d of %d", copy, nsim))
     subjects <- draw_subjects(model, n)
     visits <- .Call(
-      ffi_draw_visits, model$layout, model$steps, subjects, draw_seed(), thread_count()
+      ffi_draw_visits,
+      model$layout,
+      model$steps,
+      subjects,
+      draw_seed(),
+      thread_count()
     )
     decode_cohort(model, subjects, visits)
   })
@@ -51,19 +59,37 @@ draw_copies <- function(model, nsim, n, call = caller_env()) {
 draw_subjects <- function(model, n) {
   layout <- model$layout
   values <- .Call(ffi_draw_subjects, layout, model$steps, n, draw_seed(), thread_count())
+  values <- lift_follow_up(values, model)
   entry_at <- layout$clock$entry + 1L
   time <- model$schema[[model$declared$time]]
   range <- clock_range(time)
   follow_up <- follow_up_times(model$schema, model$declared, values, n)
   end <- pmax(pmin(follow_up, range[2], na.rm = TRUE), range[1])
-  if (clock_is_whole(time)) end <- floor(end)
+  if (clock_is_whole(time)) {
+    end <- floor(end)
+  }
 
   entry <- values[[entry_at]] <- pmin(pmax(values[[entry_at]], range[1]), end)
   least_gap <- layout$columns[[layout$n_subject_columns + 1L]]$margin$lower[1]
   counts <- values[[entry_at + 1L]]
-  if (least_gap > 0) counts <- pmin(counts, floor((end - entry) / least_gap + 1e-9) + 1)
+  if (least_gap > 0) {
+    counts <- pmin(counts, floor((end - entry) / least_gap + 1e-9) + 1)
+  }
   values[[entry_at + 1L]] <- counts
   list(start = run_starts(as.integer(counts)), values = values, follow_up = follow_up)
+}
+
+# The earliest times can be too rare to keep. Follow-up must still reach the first that is left.
+lift_follow_up <- function(values, model) {
+  name <- model$declared$follow_up
+  for (at in which(drawing_order(model$schema)$baseline %in% name)) {
+    entry <- model$schema[[name]]
+    time <- model$schema[[model$declared$time]]
+    ticks <- c(rbind(entry$margin$lower, entry$margin$upper))
+    reaches <- follow_up_on_clock(time, decode(entry$codec, ticks)) >= clock_range(time)[1]
+    values[[at]] <- pmax(values[[at]], ticks[which.max(reaches)])
+  }
+  values
 }
 
 decode_cohort <- function(model, subjects, visits) {
@@ -72,7 +98,8 @@ decode_cohort <- function(model, subjects, visits) {
   owners <- row_owners(subjects$start)
   columns <- Map(schema, names(schema), f = function(entry, name) {
     codec <- entry$codec
-    switch(entry$role,
+    switch(
+      entry$role,
       id = new_ids(codec, length(subjects$follow_up))[owners],
       time = decode(codec, clock_to_ticks(entry, visits[[1]])),
       baseline = decode(codec, subjects$values[[match(name, drawn$baseline)]])[owners],

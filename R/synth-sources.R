@@ -39,7 +39,10 @@ column_associations <- function(layout, cohort, max_visits = 5000L) {
   rows <- sort(sample.int(n_visits, min(n_visits, max_visits)))
   owners <- findInterval(rows - 1L, cohort$start)
   views <- lapply(seq_along(layout$columns), function(j) {
-    column_view(layout$columns[[j]], cohort$values[[j]][if (j <= layout$n_subject_columns) owners else rows])
+    column_view(
+      layout$columns[[j]],
+      cohort$values[[j]][if (j <= layout$n_subject_columns) owners else rows]
+    )
   })
   owner <- rep(seq_along(views), vapply(views, ncol, 0L))
   is_mask <- !duplicated(owner, fromLast = TRUE)
@@ -71,6 +74,8 @@ column_view <- function(column, values) {
 }
 
 largest_by_group <- function(x, group) {
-  rows <- lapply(split(seq_along(group), group), function(i) do.call(pmax, asplit(x[i, , drop = FALSE], 1)))
+  rows <- lapply(split(seq_along(group), group), function(i) {
+    do.call(pmax, asplit(x[i, , drop = FALSE], 1))
+  })
   do.call(rbind, rows)
 }

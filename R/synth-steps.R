@@ -4,7 +4,9 @@
 fit_steps <- function(layout, cohorts) {
   cohorts$report("Growing trees")
   steps <- .Call(ffi_fit_steps, layout, cohorts$first, thread_count())
-  if (cohorts$n > 1) steps <- refit_leaves(layout, refit_trends(layout, steps, cohorts), cohorts)
+  if (cohorts$n > 1) {
+    steps <- refit_leaves(layout, refit_trends(layout, steps, cohorts), cohorts)
+  }
   lapply(steps, `[`, c("features", "trend", "tree", "leaves"))
 }
 

@@ -45,8 +45,10 @@ print.longsynth_model <- function(x, ...) {
   roles <- Filter(function(role) length(with_role(x$schema, role)), names(role_phrases))
   cat_wrapped(c(
     sprintf(
-      "A longsynth model of %s subjects, giving each %s visit%s.", format_count(x$n_subjects),
-      paste(format_count(unique(visits)), collapse = " to "), if (visits[2] > 1) "s" else ""
+      "A longsynth model of %s subjects, giving each %s visit%s.",
+      format_count(x$n_subjects),
+      paste(format_count(unique(visits)), collapse = " to "),
+      if (visits[2] > 1) "s" else ""
     ),
     if (is.null(rank)) {
       "Subjects are drawn by sequential trees, with no GCP factors."

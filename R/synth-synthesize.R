@@ -15,8 +15,19 @@
 #' head(fake)
 #' c(real = cor(log(real$bili), real$albumin), fake = cor(log(fake$bili), fake$albumin))
 #' @export
-synthesize <- function(data, id, time, baseline = NULL, follow_up = NULL, event = NULL,
-                       rank = NULL, loss = NULL, sampler = "trees", n = NULL, seed = NULL) {
+synthesize <- function(
+  data,
+  id,
+  time,
+  baseline = NULL,
+  follow_up = NULL,
+  event = NULL,
+  rank = NULL,
+  loss = NULL,
+  sampler = "trees",
+  n = NULL,
+  seed = NULL
+) {
   check_subject_count(n)
   check_seed(seed)
   local_optional_seed(seed)
@@ -78,8 +89,9 @@ synthesize <- function(data, id, time, baseline = NULL, follow_up = NULL, event 
 #' @returns A model of class `longsynth_model`, with [print()][print.longsynth_model],
 #'   [summary()][summary.longsynth_model], [plot()][plot.longsynth_model] and
 #'   [simulate()][simulate.longsynth_model] methods.
-#' @references Karimian Sichani, E. (2024). *Development and Analysis of Markov Chains on Manifolds*.
-#'   PhD thesis, University of Ottawa, chapter 4.
+#' @references
+#' Karimian Sichani, E. (2024). *Development and Analysis of Markov Chains on Manifolds*.
+#' PhD thesis, University of Ottawa, chapter 4.
 #' @examplesIf requireNamespace("survival", quietly = TRUE)
 #' model <- synthesizer(
 #'   survival::pbcseq,
@@ -89,15 +101,35 @@ synthesize <- function(data, id, time, baseline = NULL, follow_up = NULL, event 
 #' copies <- simulate(model, nsim = 3, n = 100)
 #' vapply(copies, nrow, 1L)
 #' @export
-synthesizer <- function(data, id, time, baseline = NULL, follow_up = NULL, event = NULL,
-                        rank = NULL, loss = NULL, sampler = "trees", seed = NULL) {
+synthesizer <- function(
+  data,
+  id,
+  time,
+  baseline = NULL,
+  follow_up = NULL,
+  event = NULL,
+  rank = NULL,
+  loss = NULL,
+  sampler = "trees",
+  seed = NULL
+) {
   check_seed(seed)
   local_optional_seed(seed)
   checked_fit(data, id, time, baseline, follow_up, event, rank, loss, sampler)
 }
 
-checked_fit <- function(data, id, time, baseline, follow_up, event, rank, loss, sampler,
-                        call = caller_env()) {
+checked_fit <- function(
+  data,
+  id,
+  time,
+  baseline,
+  follow_up,
+  event,
+  rank,
+  loss,
+  sampler,
+  call = caller_env()
+) {
   check_frame(if (!missing(data)) data, call)
   declared <- list(
     id = column_argument(id, "id", call),
@@ -120,10 +152,13 @@ check_loss <- function(loss, data, call) {
     return()
   }
   if (!is.character(loss) || !rlang::is_named(loss) || !all(loss %in% names(gcp_losses))) {
-    abort_input(c(
-      "{.arg loss} must give one of {.or {.val {names(gcp_losses)}}} for each column that it names.",
-      i = "For example, {.code loss = c(seizures = \"poisson_log\")}."
-    ), call)
+    abort_input(
+      c(
+        "{.arg loss} must give {.or {.val {names(gcp_losses)}}} for each column that it names.",
+        i = "For example, {.code loss = c(seizures = \"poisson_log\")}."
+      ),
+      call
+    )
   }
   check_column_names(names(loss), data, "loss", call, several = TRUE)
 }

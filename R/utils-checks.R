@@ -15,8 +15,14 @@ is_whole_number <- function(x, least, most) {
   is.numeric(x) && length(x) == 1 && isTRUE(x >= least && x <= most && x == round(x))
 }
 
-check_whole_number <- function(x, least, most, allow_null = FALSE,
-                               arg = rlang::caller_arg(x), call = caller_env()) {
+check_whole_number <- function(
+  x,
+  least,
+  most,
+  allow_null = FALSE,
+  arg = rlang::caller_arg(x),
+  call = caller_env()
+) {
   if (!(allow_null && is.null(x)) && !is_whole_number(x, least, most)) {
     abort_input(
       "{.arg {arg}} must be a whole number from {format_count(least)} to {format_count(most)},

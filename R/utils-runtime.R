@@ -12,15 +12,15 @@ local_optional_seed <- function(seed, envir = parent.frame()) {
   if (!is.null(seed)) withr::local_seed(seed, .local_envir = envir)
 }
 
-# Gives back a function that names the stage now running. cli shows the bar in interactive use,
+# A progress bar whose `report()` names the stage now running. It shows in interactive use only,
 # once the work has taken a few seconds.
 local_progress <- function(envir = parent.frame()) {
   if (!rlang::is_interactive()) {
-    return(function(stage) NULL)
+    return(list(report = function(stage) NULL))
   }
   bar <- cli::cli_progress_bar(
     format = "{cli::pb_spin} {cli::pb_status} [{cli::pb_elapsed}]",
     .envir = envir
   )
-  function(stage) cli::cli_progress_update(id = bar, status = stage, .envir = envir)
+  list(report = function(stage) cli::cli_progress_update(id = bar, status = stage, .envir = envir))
 }

@@ -10,7 +10,8 @@ simulated_cohort <- function(n_subjects, n_visits = 20, n_columns = 20) {
   common <- rnorm(n_subjects)
   for (j in seq_len(n_columns)) {
     z <- 0.6 * (common + rnorm(n_subjects))[id] + rnorm(length(id), 0, 0.6)
-    x <- switch(j %% 4 + 1,
+    x <- switch(
+      j %% 4 + 1,
       round(z, 2),
       cut(z, c(-Inf, -1, 0, 1, Inf)),
       rpois(length(z), exp(z / 2)),
@@ -33,11 +34,16 @@ measure <- function(cohort) {
   one <- callr::r(run, list(cohort, 1))
   two <- callr::r(run, list(cohort, 2))
   data.frame(
-    rows = nrow(cohort$data), columns = ncol(cohort$data),
-    one_thread_s = round(one[1], 2), two_threads_s = round(two[1], 2), peak_mb = round(two[2])
+    rows = nrow(cohort$data),
+    columns = ncol(cohort$data),
+    one_thread_s = round(one[1], 2),
+    two_threads_s = round(two[1], 2),
+    peak_mb = round(two[2])
   )
 }
 
 real <- lapply(setNames(nm = names(yardstick$cohorts)), function(name) measure(half_cohort(name)))
-large <- lapply(c(simulated_10k = 1e4, simulated_100k = 1e5), function(n) measure(simulated_cohort(n)))
+large <- lapply(c(simulated_10k = 1e4, simulated_100k = 1e5), function(n) {
+  measure(simulated_cohort(n))
+})
 print(do.call(rbind, c(real, large)))

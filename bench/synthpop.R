@@ -10,7 +10,10 @@ long <- cohort$data
 long$visit <- ave(long$step, long$record_id, FUN = seq_along)
 wide <- reshape(
   long[long$visit <= max_visits, ],
-  direction = "wide", idvar = "record_id", timevar = "visit", v.names = c("step", cohort$varying)
+  direction = "wide",
+  idvar = "record_id",
+  timevar = "visit",
+  v.names = c("step", cohort$varying)
 )[-1]
 
 seconds <- function(run) median(replicate(3, system.time(run())[["elapsed"]]))
@@ -18,5 +21,9 @@ ours <- seconds(function() longsynth::synthesize(cohort$data, cohort$id, cohort$
 peer <- seconds(function() capture.output(synthpop::syn(wide, print.flag = FALSE)))
 cat(sprintf(
   "longsynth %.2f s on all visits; synthpop %s %.1f s on %.0f%% of them: %.1f times faster\n",
-  ours, packageVersion("synthpop"), peer, 100 * mean(long$visit <= max_visits), peer / ours
+  ours,
+  packageVersion("synthpop"),
+  peer,
+  100 * mean(long$visit <= max_visits),
+  peer / ours
 ))

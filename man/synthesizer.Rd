@@ -103,5 +103,6 @@ vapply(copies, nrow, 1L)
 \dontshow{\}) # examplesIf}
 }
 \references{
-Karimian Sichani, E. (2024). Doctoral thesis, University of Ottawa, chapter 4.
+Karimian Sichani, E. (2024). \emph{Development and Analysis of Markov Chains on Manifolds}.
+PhD thesis, University of Ottawa, chapter 4.
 }

@@ -8,7 +8,9 @@ install_longsynth <- function(fields = "Imports") {
   }
   lacking <- lacking_packages(fields)
   if (length(lacking)) {
-    if ("@CRAN@" %in% getOption("repos")) utils::chooseCRANmirror(ind = 1, local.only = TRUE)
+    if ("@CRAN@" %in% getOption("repos")) {
+      utils::chooseCRANmirror(ind = 1, local.only = TRUE)
+    }
     utils::install.packages(lacking, Ncpus = 2)
     lacking <- lacking_packages(fields)
     if (length(lacking)) stop("Could not install: ", toString(lacking), call. = FALSE)

@@ -15,8 +15,13 @@ detach("test helpers")
 
 # Locals that only a cli message uses look unused to codetools; lintr's own check reads messages.
 usage <- utils::capture.output(
-  codetools::checkUsageEnv(namespace, all = TRUE, suppressParamAssigns = TRUE,
-    suppressParamUnused = TRUE, suppressLocalUnused = TRUE)
+  codetools::checkUsageEnv(
+    namespace,
+    all = TRUE,
+    suppressParamAssigns = TRUE,
+    suppressParamUnused = TRUE,
+    suppressLocalUnused = TRUE
+  )
 )
 writeLines(usage)
 quit(status = length(lints) + length(usage) > 0)

@@ -2,7 +2,14 @@
 library(longsynth)
 library(survival)
 
-model <- synthesizer(pbcseq, id = "id", time = "day", follow_up = "futime", event = "status", seed = 1)
+model <- synthesizer(
+  pbcseq,
+  id = "id",
+  time = "day",
+  follow_up = "futime",
+  event = "status",
+  seed = 1
+)
 model
 fake <- simulate(model, seed = 1)[[1]]
 

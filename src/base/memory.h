@@ -8,6 +8,7 @@
 void *memory_take(size_t count, size_t size);
 void *memory_take_unset(size_t count, size_t size);
 #define NEW(type, count) ((type *)memory_take((count), sizeof(type)))
+#define NEW_TABLE(type, rows, columns) NEW(type, (size_t)(rows) * (size_t)(columns))
 
 /* Gives back early everything taken since the mark. */
 const void *memory_mark(void);

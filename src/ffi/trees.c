@@ -38,7 +38,7 @@ SEXP ffi_tree_grow(SEXP x_, SEXP y_, SEXP group, SEXP rules_) {
                             .min_groups = field_size(rules_, "min_groups", 1, INT_MAX),
                             .max_depth = field_size(rules_, "max_depth", 0, MAX_DEPTH),
                             .split_cost = *field_finite(rules_, "split_cost", 1)};
-  float *x = NEW(float, n *p);
+  float *x = NEW_TABLE(float, n, p);
   row_targets *targets = NEW(row_targets, n);
   for (size_t i = 0; i < n; i++) {
     targets[i] = (row_targets){(float)y[i], 0, 0, 1};

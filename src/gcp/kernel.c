@@ -20,7 +20,7 @@ static void fill_records(const gcp_kernel *kernel, const double *rows, size_t n,
 }
 
 static const double *new_records(const gcp_kernel *kernel, const double *rows, size_t n) {
-  double *records = NEW(double, n * kernel->width);
+  double *records = NEW_TABLE(double, n, kernel->width);
   fill_records(kernel, rows, n, records);
   return records;
 }
@@ -36,14 +36,14 @@ gcp_kernel gcp_kernel_new(const gcp_tensor *tensor, const gcp_factors *factors) 
 
 gcp_workspace gcp_workspace_new(const gcp_kernel *kernel) {
   const size_t cells = kernel->tensor->n_slices * GCP_TILE;
-  return (gcp_workspace){.paired = NEW(double, kernel->factors->rank *GCP_TILE),
+  return (gcp_workspace){.paired = NEW_TABLE(double, kernel->factors->rank, GCP_TILE),
                          .model = NEW(double, cells),
                          .value = NEW(double, GCP_TILE),
                          .weight = NEW(double, GCP_TILE),
                          .slope = NEW(double, cells),
                          .curvature = NEW(double, cells),
-                         .row_records = NEW(double, kernel->width *GCP_TILE),
-                         .own_records = NEW(double, kernel->width *GCP_CHUNK),
+                         .row_records = NEW_TABLE(double, kernel->width, GCP_TILE),
+                         .own_records = NEW_TABLE(double, kernel->width, GCP_CHUNK),
                          .row_loss = NEW(double, GCP_TILE)};
 }
 

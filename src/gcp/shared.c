@@ -7,7 +7,7 @@
 /* Smoothness ties each entry only to the one a row later, so the Hessian is a band matrix. */
 bool gcp_shared_direction(const shared_factor *factor, double *direction) {
   const size_t rank = factor->rank, size = factor->n * rank, height = rank + 1;
-  double *band = NEW(double, size *height);
+  double *band = NEW_TABLE(double, size, height);
   for (size_t at = 0; at < size; at++) {
     const size_t r = at % rank;
     double *column = band + at * height;

@@ -139,13 +139,13 @@ void gcp_sweep(const gcp_tensor *tensor, const gcp_factors *factors, const gcp_s
   job.span_size = size_pad(tensor->n_subjects / MAX_SPANS + 1, GCP_CHUNK);
   const size_t n_spans = size_ceil(tensor->n_subjects, job.span_size);
   job.span_objective = NEW(double, n_spans);
-  job.span_records = NEW(double, n_spans *job.shared_size);
+  job.span_records = NEW_TABLE(double, n_spans, job.shared_size);
   job.workspaces = NEW(sweep_workspace, threads_for(n_spans));
   for (size_t worker = 0; worker < threads_for(n_spans); worker++) {
     job.workspaces[worker] = (sweep_workspace){.kernel = gcp_workspace_new(&job.kernel),
-                                               .records = NEW(double, GCP_CHUNK *width),
-                                               .direction = NEW(double, GCP_CHUNK *rank),
-                                               .origin = NEW(double, GCP_CHUNK *rank),
+                                               .records = NEW_TABLE(double, GCP_CHUNK, width),
+                                               .direction = NEW_TABLE(double, GCP_CHUNK, rank),
+                                               .origin = NEW_TABLE(double, GCP_CHUNK, rank),
                                                .shared = NEW(double, job.shared_size)};
   }
   threads_run(n_spans, sweep_span, &job);

@@ -79,7 +79,7 @@ design_source *design_source_new(const layout *l, const cohort *people, const in
                             .cohort = people,
                             .features = features,
                             .n_spans = n_spans,
-                            .span_rows = NEW(size_t, n_spans * l->n_steps),
+                            .span_rows = NEW_TABLE(size_t, n_spans, l->n_steps),
                             .designs = NEW(design, l->n_steps),
                             .recorders = NEW(recorder *, threads_for(n_spans)),
                             .tasks = NEW(task, l->n_steps)};

@@ -111,7 +111,7 @@ static size_t reserve_step(const fit_job *job, size_t step, index_list features,
   }
   const size_t n_leaves = tree_max_leaves(n_rows, &rules);
   c->tree = tree_new(n_leaves);
-  c->leaves = NEW(double, n_leaves *leaf_size(c));
+  c->leaves = NEW_TABLE(double, n_leaves, leaf_size(c));
   return n_leaves * leaf_statistics_size(c);
 }
 
@@ -149,7 +149,7 @@ static void fit_round(fit_job *job, const cohort *people, bool repeats) {
 fitted_steps fit_steps(const layout *l, const cohort *people) {
   fit_job job = {.layout = l,
                  .roles = layout_roles(l),
-                 .out = {NEW(conditional, l->n_steps), NEW(double *, N_PARTS * l->n_steps)},
+                 .out = {NEW(conditional, l->n_steps), NEW_TABLE(double *, N_PARTS, l->n_steps)},
                  .slots = NEW(int *, l->n_steps),
                  .workspaces = NEW(fit_workspace, threads_for(l->n_steps))};
   /* Whether a value repeats depends on the trend that it would otherwise follow. */

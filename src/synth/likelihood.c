@@ -17,8 +17,8 @@ typedef struct {
 enum { TILES_PER_FLUSH = 8 };
 
 likelihood_workspace likelihood_workspace_new(size_t max_stride) {
-  return (likelihood_workspace){.weighted = NEW(float, LIKELIHOOD_TILE *max_stride),
-                                .partial = NEW(float, N_PARTS *(max_stride + 1) * max_stride)};
+  return (likelihood_workspace){.weighted = NEW_TABLE(float, LIKELIHOOD_TILE, max_stride),
+                                .partial = NEW_TABLE(float, max_stride + 1, max_stride * N_PARTS)};
 }
 
 /* One part's running sums: X'WX in the first `stride` rows, and X'y in the next. */

@@ -7,7 +7,7 @@
 enum { RUN = 16 };
 
 binned_rows bins_new(size_t max_rows, size_t max_features) {
-  return (binned_rows){.bin = NEW(uint8_t, max_rows * max_features),
+  return (binned_rows){.bin = NEW_TABLE(uint8_t, max_rows, max_features),
                        .origin = NEW(float, max_features),
                        .scale = NEW(float, max_features)};
 }

@@ -1,19 +1,26 @@
-# A trial with irregular visits. `score` has a random intercept and slope, and `arm` changes the slope.
+# A trial with irregular visits. `score` has a random intercept, and a slope that depends on `arm`.
 trial_cohort <- function(n = 200, seed = 1) {
   withr::local_seed(seed)
   visits <- sample(2:9, n, replace = TRUE)
   id <- rep(seq_len(n), visits)
-  day <- ave(sample(20:60, length(id), replace = TRUE), id, FUN = function(gap) cumsum(gap) - gap[1])
+  day <- ave(sample(20:60, length(id), replace = TRUE), id, FUN = function(gap) {
+    cumsum(gap) - gap[1]
+  })
   arm <- sample(c("placebo", "drug"), n, replace = TRUE)
   level <- rnorm(n)[id]
   slope <- (rnorm(n, 0, 0.3) - (arm == "drug"))[id]
   score <- 10 + 2 * level + slope * day / 100 + rnorm(length(id), 0, 0.7)
   data.frame(
-    id, day,
+    id,
+    day,
     arm = arm[id],
     age = as.integer(round(rnorm(n, 60, 10)))[id],
     score = round(score, 1),
-    marker = replace(round(exp(level / 2 + rnorm(length(id), 0, 0.3)), 2), runif(length(id)) < 0.3, NA),
+    marker = replace(
+      round(exp(level / 2 + rnorm(length(id), 0, 0.3)), 2),
+      runif(length(id)) < 0.3,
+      NA
+    ),
     attacks = rpois(length(id), exp(level / 2)),
     grade = cut(score + rnorm(length(id)), c(-Inf, 8, 11, Inf), c("low", "middle", "high")),
     fever = runif(length(id)) < plogis(level - 1)
@@ -27,7 +34,10 @@ random_cohort <- function(seed) {
   id <- rep(seq_len(n), sample(sample(c(1, 2, 5, 40), 1), n, replace = TRUE))
   gaps <- sample(list(1, c(1, 2, 5), rexp(50), round(rexp(50), 2) + 0.01, c(0, 7)), 1)[[1]]
   entry <- sample(c(0, 0, 50), 1) * round(rnorm(n))
-  data <- data.frame(id, time = entry[id] + ave(gaps[sample.int(length(gaps), length(id), TRUE)], id, FUN = cumsum))
+  data <- data.frame(
+    id,
+    time = entry[id] + ave(gaps[sample.int(length(gaps), length(id), TRUE)], id, FUN = cumsum)
+  )
   makers <- list(
     function(n) rnorm(n) * 10^sample(c(-8, 0, 8), 1),
     function(n) round(rlnorm(n), sample(0:3, 1)),
@@ -43,7 +53,9 @@ random_cohort <- function(seed) {
     blank <- function(x) replace(x, runif(length(x)) < sample(c(0, 0, 0.3, 0.95), 1), NA)
     data[[paste0("x", j)]] <- if (runif(1) < 0.3) blank(make(n))[id] else blank(make(length(id)))
   }
-  if (runif(1) < 0.4) data$end <- ave(data$time, id, FUN = max) + sample(0:3, n, TRUE)[id]
+  if (runif(1) < 0.4) {
+    data$end <- ave(data$time, id, FUN = max) + sample(0:3, n, TRUE)[id]
+  }
   data
 }
 

@@ -17,7 +17,9 @@ broken_promises <- function(fake, real, id, time, follow_up = NULL) {
     peaks <- sort(tapply(x[!is.na(x)], real[[id]][!is.na(x)], max), decreasing = TRUE)
     all(y <= c(peaks, -Inf, -Inf, -Inf)[3], na.rm = TRUE)
   }
-  on_grid <- function(x, digits) all(abs(x - round(x, digits)) < 1e-12 * abs(x) + 1e-300, na.rm = TRUE)
+  on_grid <- function(x, digits) {
+    all(abs(x - round(x, digits)) < 1e-12 * abs(x) + 1e-300, na.rm = TRUE)
+  }
   may_tie <- anyDuplicated(real[c(id, time)]) > 0
   holds <- c(
     types = identical(lapply(fake, class), lapply(real, class)),
@@ -25,13 +27,17 @@ broken_promises <- function(fake, real, id, time, follow_up = NULL) {
     time = !any(tapply(fake[[time]], fake[[id]], is.unsorted, strictly = !may_tie)),
     baseline = every_column(function(x, y) !is_steady(x, real[[id]]) || is_steady(y, fake[[id]])),
     range = every_column(function(x, y) {
-      is_category(x) || (below_third(as.double(x), as.double(y)) && below_third(-as.double(x), -as.double(y)))
+      is_category(x) ||
+        (below_third(as.double(x), as.double(y)) && below_third(-as.double(x), -as.double(y)))
     }),
     precision = every_column(function(x, y) {
-      !is.numeric(x) || all(vapply(0:3, function(digits) !on_grid(x, digits) || on_grid(y, digits), TRUE))
+      !is.numeric(x) ||
+        all(vapply(0:3, function(digits) !on_grid(x, digits) || on_grid(y, digits), TRUE))
     }),
     categories = every_column(function(x, y) !is_category(x) || all(y %in% c(as.character(x), NA))),
-    complete = every_column(function(x, y) anyNA(x) || !anyNA(y) || (is_category(x) && all(is.na(y)))),
+    complete = every_column(function(x, y) {
+      anyNA(x) || !anyNA(y) || (is_category(x) && all(is.na(y)))
+    }),
     follow_up = is.null(follow_up) || all(fake[[time]] <= fake[[follow_up]])
   )
   names(holds)[!holds]

@@ -11,7 +11,8 @@ plain_loss <- function(tensor, factors) {
   x <- tensor$value
   loss <- names(gcp_losses)[tensor$loss + 1][col(m)]
   cells <- ifelse(
-    loss == "gaussian", (m - x)^2 / 2,
+    loss == "gaussian",
+    (m - x)^2 / 2,
     ifelse(loss == "poisson_log", exp(m) - x * m, -plogis(-m, log.p = TRUE) - x * m)
   )
   sum(tensor$weight * cells)
@@ -22,8 +23,11 @@ planted_tensor <- function(loss, n = 150, rank = 2, n_slots = 6, seed = 1) {
   withr::local_seed(seed)
   slots <- lapply(seq_len(n), function(i) sort(sample(n_slots, sample(3:n_slots, 1))) - 1L)
   tensor <- list(
-    start = run_starts(lengths(slots)), slot = unlist(slots), n_slots = n_slots,
-    loss = gcp_loss_codes(loss), offset = runif(length(loss), -0.3, 0.3)
+    start = run_starts(lengths(slots)),
+    slot = unlist(slots),
+    n_slots = n_slots,
+    loss = gcp_loss_codes(loss),
+    offset = runif(length(loss), -0.3, 0.3)
   )
   factors <- list(
     subjects = matrix(rnorm(rank * n), rank),
@@ -32,7 +36,8 @@ planted_tensor <- function(loss, n = 150, rank = 2, n_slots = 6, seed = 1) {
   )
   m <- model_values(tensor, factors)
   tensor$value <- vapply(seq_along(loss), FUN.VALUE = m[, 1], function(j) {
-    switch(loss[j],
+    switch(
+      loss[j],
       gaussian = rnorm(nrow(m), m[, j]),
       poisson_log = rpois(nrow(m), exp(m[, j])),
       bernoulli_logit = rbinom(nrow(m), 1, plogis(m[, j]))
@@ -44,10 +49,15 @@ planted_tensor <- function(loss, n = 150, rank = 2, n_slots = 6, seed = 1) {
 
 tensor_part <- function(tensor, subjects) {
   rows <- sequence(diff(tensor$start)[subjects], tensor$start[subjects] + 1L)
-  modifyList(tensor, list(
-    start = run_starts(diff(tensor$start)[subjects]), slot = tensor$slot[rows],
-    value = tensor$value[rows, ], weight = tensor$weight[rows, ]
-  ))
+  modifyList(
+    tensor,
+    list(
+      start = run_starts(diff(tensor$start)[subjects]),
+      slot = tensor$slot[rows],
+      value = tensor$value[rows, ],
+      weight = tensor$weight[rows, ]
+    )
+  )
 }
 
 light_penalty <- function(n_subjects) {

@@ -11,7 +11,10 @@ test_that("neighbouring streams are uniform and unrelated", {
 })
 
 test_that("a bad thread option is refused", {
-  expect_input_error(with_threads(0, synthesize(trial_cohort(20), "id", "day")), "longsynth.threads")
+  expect_input_error(
+    with_threads(0, synthesize(trial_cohort(20), "id", "day")),
+    "longsynth.threads"
+  )
 })
 
 test_that("a forked child gives the parent's result", {
@@ -20,7 +23,9 @@ test_that("a forked child gives the parent's result", {
   parent <- with_threads(2, synthesize(data, "id", "day", seed = 1))
   job <- parallel::mcparallel(with_threads(2, synthesize(data, "id", "day", seed = 1)))
   child <- parallel::mccollect(job, wait = FALSE, timeout = 60)
-  if (is.null(child)) tools::pskill(job$pid)
+  if (is.null(child)) {
+    tools::pskill(job$pid)
+  }
   expect_identical(child[[1]], parent)
 })
 
@@ -38,7 +43,9 @@ test_that("an interrupt stops long C work and frees its memory", {
   megabytes <- function() session$run(function() sum(gc()[, 2]))
   before <- megabytes()
   session$call(function() {
-    tryCatch(nrow(stats::simulate(globalenv()$model, n = 5e6)[[1]]), interrupt = function(e) "stopped")
+    tryCatch(nrow(stats::simulate(globalenv()$model, n = 5e6)[[1]]), interrupt = function(e) {
+      "stopped"
+    })
   })
   Sys.sleep(1)
   session$interrupt()

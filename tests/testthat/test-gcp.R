@@ -4,8 +4,13 @@ test_that("each loss has its closed form on a 2 x 2 x 2 tensor", {
   x <- c(1, 0, 1, 1, 0, 0, 1, 0)
   value_for <- function(loss) {
     tensor <- list(
-      start = c(0L, 2L, 4L), slot = c(0L, 1L, 0L, 1L), n_slots = 2, value = matrix(x, 4),
-      weight = matrix(1, 4, 2), loss = gcp_loss_codes(c(loss, loss)), offset = c(0, 0)
+      start = c(0L, 2L, 4L),
+      slot = c(0L, 1L, 0L, 1L),
+      n_slots = 2,
+      value = matrix(x, 4),
+      weight = matrix(1, 4, 2),
+      loss = gcp_loss_codes(c(loss, loss)),
+      offset = c(0, 0)
     )
     gcp_loss_value(tensor, factors)
   }
@@ -19,11 +24,16 @@ test_that("every vector level gives the plain loss, for small and extreme model 
   for (size in c(1e-6, 1, 12)) {
     factors <- modifyList(planted$factors, list(subjects = size * planted$factors$subjects))
     values <- at_each_simd_level(function() gcp_loss_value(planted$tensor, factors))
-    for (value in values) expect_equal(value, plain_loss(planted$tensor, factors), tolerance = 1e-12)
+    for (value in values) {
+      expect_equal(value, plain_loss(planted$tensor, factors), tolerance = 1e-12)
+    }
   }
   logits <- planted_tensor(rep("bernoulli_logit", 3))
   logits$factors$subjects <- 1e4 * logits$factors$subjects
-  expect_equal(gcp_loss_value(logits$tensor, logits$factors), plain_loss(logits$tensor, logits$factors))
+  expect_equal(
+    gcp_loss_value(logits$tensor, logits$factors),
+    plain_loss(logits$tensor, logits$factors)
+  )
 })
 
 test_that("gradients and Hessians match finite differences", {
@@ -47,7 +57,8 @@ test_that("a subject's row is its ridge-penalised optimum", {
   factors <- planted$factors
   found <- gcp_sweep(planted$tensor, factors[-1], ridge = 0.5, steps = 30L)
   objective <- function(rows) {
-    plain_loss(planted$tensor, replace(factors, "subjects", list(matrix(rows, 2)))) + sum(rows^2) / 4
+    plain_loss(planted$tensor, replace(factors, "subjects", list(matrix(rows, 2)))) +
+      sum(rows^2) / 4
   }
   best <- optim(numeric(10), objective, method = "BFGS", control = list(reltol = 1e-14))
   expect_near(c(found$subjects), best$par, 1e-3)
@@ -56,8 +67,13 @@ test_that("a subject's row is its ridge-penalised optimum", {
 
 test_that("large counts do not throw a subject's Newton steps off", {
   tensor <- list(
-    start = 0:1, slot = 0L, n_slots = 1, value = matrix(1e6), weight = matrix(1),
-    loss = gcp_loss_codes("poisson_log"), offset = 0
+    start = 0:1,
+    slot = 0L,
+    n_slots = 1,
+    value = matrix(1e6),
+    weight = matrix(1),
+    loss = gcp_loss_codes("poisson_log"),
+    offset = 0
   )
   found <- gcp_sweep(tensor, list(slices = matrix(1), slots = matrix(1)), 1e-6, steps = 50L)
   expect_equal(c(found$subjects), log(1e6), tolerance = 1e-6)
@@ -67,8 +83,13 @@ test_that("draws follow the Gaussian posterior", {
   n <- 20000L
   slices <- rbind(c(1, 0.5, -1), c(0, 2, 1))
   tensor <- list(
-    start = 0:n, slot = integer(n), n_slots = 1, value = matrix(c(1, 2, 0), n, 3, byrow = TRUE),
-    weight = matrix(1, n, 3), loss = integer(3), offset = numeric(3)
+    start = 0:n,
+    slot = integer(n),
+    n_slots = 1,
+    value = matrix(c(1, 2, 0), n, 3, byrow = TRUE),
+    weight = matrix(1, n, 3),
+    loss = integer(3),
+    offset = numeric(3)
   )
   draws <- gcp_sweep(tensor, list(slices = slices, slots = matrix(1, 2)), 1, seed = 1:2)$draws
   covariance <- solve(tcrossprod(slices) + diag(2))
@@ -90,7 +111,11 @@ test_that("blocks' sums add up to the whole tensor's, on any number of threads",
   planted <- planted_tensor(mixed_losses, n = 400)
   sums_of <- function(subjects) {
     factors <- replace(planted$factors, "subjects", list(planted$factors$subjects[, subjects]))
-    gcp_sweep(tensor_part(planted$tensor, subjects), factors, 1, "slots")[c("objective", "gradient", "hessian")]
+    gcp_sweep(tensor_part(planted$tensor, subjects), factors, 1, "slots")[c(
+      "objective",
+      "gradient",
+      "hessian"
+    )]
   }
   expect_equal(add_statistics(sums_of(1:130), sums_of(131:400)), sums_of(1:400))
   expect_identical(with_threads(1, sums_of(1:400)), with_threads(2, sums_of(1:400)))
@@ -134,7 +159,11 @@ test_that("the rank search finds a planted rank, and none in noise", {
 test_that("refining over blocks improves on the first block's fit", {
   withr::local_seed(1)
   tensor <- planted_tensor(mixed_losses, n = 1000)$tensor
-  blocks <- new_blocks(10L, function(i) tensor_part(tensor, (i - 1) * 100 + 1:100), function(stage) NULL)
+  blocks <- new_blocks(
+    10L,
+    function(i) tensor_part(tensor, (i - 1) * 100 + 1:100),
+    function(stage) NULL
+  )
   objective <- function(factors) {
     gcp_sweep(tensor, factors[c("slices", "slots")], 1, steps = 20L)$objective +
       gcp_shared_penalty(factors, light_penalty(1000))

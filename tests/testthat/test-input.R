@@ -16,31 +16,60 @@ test_that("data that is not a usable cohort is refused", {
   expect_input_error(synthesize(real[0, ], "id", "day"), "`data` is empty")
   expect_input_error(synthesize(data.frame(), "id", "day"), "`data` is empty")
   expect_input_error(synthesize(real[real$id == 1, ], "id", "day"), "only 1 subject,")
-  expect_input_error(synthesize(cbind(real, real["age"]), "id", "day"), "more than one column named \"age\"")
+  expect_input_error(
+    synthesize(cbind(real, real["age"]), "id", "day"),
+    "more than one column named \"age\""
+  )
   long <- data.frame(id = c(1:9, rep(10, 20001)), day = 1:20010)
   expect_input_error(synthesize(long, "id", "day"), "20,001 visits; the limit is 20,000")
 })
 
 test_that("a bad column is named", {
-  with_column <- function(name, value, ...) synthesize(replace(real, name, list(value)), "id", "day", ...)
-  expect_input_error(with_column("id", replace(real$id, 4, NA)), "\"id\" is missing in 1 row, first in row 4")
+  with_column <- function(name, value, ...) {
+    synthesize(replace(real, name, list(value)), "id", "day", ...)
+  }
+  expect_input_error(
+    with_column("id", replace(real$id, 4, NA)),
+    "\"id\" is missing in 1 row, first in row 4"
+  )
   expect_input_error(with_column("day", replace(real$day, 2:3, NA)), "\"day\" is missing in 2 rows")
   expect_input_error(with_column("day", paste("day", real$day)), "\"day\" has type text")
-  expect_input_error(with_column("score", replace(real$score, 1, -Inf)), "\"score\" has values that are infinite")
+  expect_input_error(
+    with_column("score", replace(real$score, 1, -Inf)),
+    "\"score\" has values that are infinite"
+  )
   expect_input_error(with_column("notes", as.list(real$id)), "\"notes\" has class")
-  expect_input_error(with_column("end", 10, follow_up = "end"), "later than the `follow_up` column \"end\"")
-  expect_input_error(with_column("end", Sys.Date(), follow_up = "end"), "not on the scale of \"day\"")
-  expect_input_error(synthesize(real, "id", "day", baseline = "score"), "\"score\" changes within 20 subjects")
-  expect_input_error(synthesize(real, "id", "day", event = "fever"), "`event` column \"fever\" changes")
+  expect_input_error(
+    with_column("end", 10, follow_up = "end"),
+    "later than the `follow_up` column \"end\""
+  )
+  expect_input_error(
+    with_column("end", Sys.Date(), follow_up = "end"),
+    "not on the scale of \"day\""
+  )
+  expect_input_error(
+    synthesize(real, "id", "day", baseline = "score"),
+    "\"score\" changes within 20 subjects"
+  )
+  expect_input_error(
+    synthesize(real, "id", "day", event = "fever"),
+    "`event` column \"fever\" changes"
+  )
 })
 
 test_that("a bad setting is named", {
-  expect_input_error(synthesize(real, "id", "day", rank = 2.5), "`rank` must be a whole number.*not 2.5")
+  expect_input_error(
+    synthesize(real, "id", "day", rank = 2.5),
+    "`rank` must be a whole number.*not 2.5"
+  )
   expect_input_error(synthesize(real, "id", "day", rank = 10), "too high for 20 subjects")
   expect_input_error(synthesize(real, "id", "day", n = 0), "`n` must be")
   expect_input_error(synthesize(real, "id", "day", seed = "a"), "`seed` must be")
   expect_input_error(synthesize(real, "id", "day", loss = "huber"), "`loss` must give")
-  expect_input_error(synthesize(real, "id", "day", loss = c(score = "poisson_log")), "for column \"score\"")
+  expect_input_error(
+    synthesize(real, "id", "day", loss = c(score = "poisson_log")),
+    "for column \"score\""
+  )
   expect_error(synthesize(real, "id", "day", sampler = "forest"), "`sampler` must be")
   model <- synthesizer(real, "id", "day")
   expect_input_error(simulate(model, nsim = NA), "`nsim` must be")

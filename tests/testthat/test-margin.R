@@ -1,5 +1,9 @@
 margin_of <- function(values, whole = FALSE, counts = rep(1L, length(values))) {
-  blocks <- new_blocks(1L, function(i) list(list(values = values, start = run_starts(counts))), function(stage) NULL)
+  blocks <- new_blocks(
+    1L,
+    function(i) list(list(values = values, start = run_starts(counts))),
+    function(stage) NULL
+  )
   fit_inner_margins(blocks, whole, fallback = NA)[[1]]
 }
 
@@ -43,5 +47,8 @@ test_that("surveys find the precision, also across blocks", {
   expect_identical(precision(c(1500, -500)), c(decimals = 0, step = 500))
   expect_identical(precision(c(3e-8, 1.1e-7)), c(decimals = 8, step = 1))
   expect_null(precision(c(1, pi)))
-  expect_identical(merge_precisions(precision(c(3, 6)), precision(c(0.4, 2))), precision(c(3, 6, 0.4, 2)))
+  expect_identical(
+    merge_precisions(precision(c(3, 6)), precision(c(0.4, 2))),
+    precision(c(3, 6, 0.4, 2))
+  )
 })

@@ -13,7 +13,11 @@ planted_cohort <- function() {
 
 test_that("nothing particular to one subject reaches the model or a copy", {
   real <- planted_cohort()
-  expect_message(model <- synthesizer(real, "id", "day", seed = 1), "name", class = "longsynth_withheld")
+  expect_message(
+    model <- synthesizer(real, "id", "day", seed = 1),
+    "name",
+    class = "longsynth_withheld"
+  )
   copies <- simulate(model, nsim = 20, seed = 1)
   expect_length(grepRaw("zq-", serialize(list(model, copies), NULL), fixed = TRUE), 0)
   numbers <- rapply(unclass(model), as.double, c("numeric", "integer", "matrix"), how = "unlist")
@@ -38,7 +42,11 @@ test_that("a model holds plain data, and nothing per subject or per row", {
 test_that("a column that too few subjects have comes back empty", {
   real <- trial_cohort(50)
   real$rare <- ifelse(real$id <= 2, real$score, NA)
-  expect_message(fake <- synthesize(real, "id", "day", seed = 1), "rare", class = "longsynth_withheld")
+  expect_message(
+    fake <- synthesize(real, "id", "day", seed = 1),
+    "rare",
+    class = "longsynth_withheld"
+  )
   expect_identical(fake$rare, rep(NA_real_, nrow(fake)))
 })
 
@@ -58,7 +66,11 @@ test_that("a damaged model is an error and never a crash", {
   model <- synthesizer(trial_cohort(60), "id", "day", rank = 2, seed = 1)
   expect_input_error(simulate(modifyList(model, list(format = 99L))), "later version")
   looping <- model
-  looping$steps[[3]]$tree <- list(feature = c(0L, 0L), threshold = c(0, 0), child = c(1L, 1L, 1L, 1L))
+  looping$steps[[3]]$tree <- list(
+    feature = c(0L, 0L),
+    threshold = c(0, 0),
+    child = c(1L, 1L, 1L, 1L)
+  )
   expect_error(simulate(looping), "damaged")
 
   withr::local_seed(1)
@@ -67,7 +79,16 @@ test_that("a damaged model is an error and never a crash", {
       at <- sample.int(length(x), 1)
       return(replace(x, at, list(damage(x[[at]]))))
     }
-    sample(list(NULL, "text", x[-1], c(x, x), if (is.numeric(x)) list(x * NA, -x, x + 1000L)[[sample(3, 1)]]), 1)[[1]]
+    sample(
+      list(
+        NULL,
+        "text",
+        x[-1],
+        c(x, x),
+        if (is.numeric(x)) list(x * NA, -x, x + 1000L)[[sample(3, 1)]]
+      ),
+      1
+    )[[1]]
   }
   outcomes <- replicate(300, {
     part <- sample(c("layout", "steps"), 1)

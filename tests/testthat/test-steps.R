@@ -59,12 +59,17 @@ test_that("two blocks' statistics add up to the cohort's", {
     list(
       start = run_starts(diff(cohort$start)[subjects]),
       values = lapply(cohort$values, function(x) x[if (length(x) == 150) subjects else rows]),
-      time = cohort$time[rows], follow_up = cohort$follow_up[subjects]
+      time = cohort$time[rows],
+      follow_up = cohort$follow_up[subjects]
     )
   }
   for (routine in list(ffi_sum_trends, ffi_sum_leaves)) {
     sums_of <- function(subjects) .Call(routine, pieces$layout, steps, part(subjects), 2L)
-    expect_equal(unlist(add_statistics(sums_of(1:40), sums_of(41:150))), unlist(sums_of(1:150)), tolerance = 1e-5)
+    expect_equal(
+      unlist(add_statistics(sums_of(1:40), sums_of(41:150))),
+      unlist(sums_of(1:150)),
+      tolerance = 1e-5
+    )
   }
 })
 

@@ -1,4 +1,9 @@
-real <- transform(trial_cohort(), site = "north", note = paste("seen", seq_along(id)), end = 1000 + id)
+real <- transform(
+  trial_cohort(),
+  site = "north",
+  note = paste("seen", seq_along(id)),
+  end = 1000 + id
+)
 model <- suppressMessages(synthesizer(real, "id", "day", follow_up = "end", rank = 2, seed = 1))
 
 test_that("print() says what is done with every column", {
@@ -6,7 +11,9 @@ test_that("print() says what is done with every column", {
   expect_match(text, "200 subjects, giving each 2 to 9 visits")
   expect_match(text, "Drawn once per subject: arm, age, end")
   expect_match(text, "could identify people: note")
-  for (name in names(real)) expect_match(text, name, fixed = TRUE)
+  for (name in names(real)) {
+    expect_match(text, name, fixed = TRUE)
+  }
 })
 
 test_that("summary() describes each column", {
@@ -24,10 +31,16 @@ test_that("summary() describes each column", {
 
 test_that("plots show every drawn column and every slice", {
   columns <- ggplot2::ggplot_build(plot(model))
-  expect_setequal(as.character(columns$layout$layout$column), setdiff(names(real), c("id", "site", "note")))
+  expect_setequal(
+    as.character(columns$layout$layout$column),
+    setdiff(names(real), c("id", "site", "note"))
+  )
   slices <- levels(plot(model, "factors")$data$slice)
   expect_true(all(c("gap between visits", "score", "marker: missing", "grade: high") %in% slices))
-  expect_input_error(plot(synthesizer(real[1:5], "id", "day", rank = 0), "factors"), "no GCP factors")
+  expect_input_error(
+    plot(synthesizer(real[1:5], "id", "day", rank = 0), "factors"),
+    "no GCP factors"
+  )
 })
 
 test_that("long work names its stages in interactive use only", {

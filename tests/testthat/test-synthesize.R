@@ -116,7 +116,12 @@ test_that("the yardstick finds no broken promise on pbcseq", {
   yardstick <- new.env()
   sys.source(shared_path("yardstick", "validity.R"), yardstick)
   real <- survival::pbcseq
-  cohort <- list(id = "id", time = "day", baseline = c("futime", "age"), declared = list(follow_up = "futime"))
+  cohort <- list(
+    id = "id",
+    time = "day",
+    baseline = c("futime", "age"),
+    declared = list(follow_up = "futime")
+  )
   fake <- synthesize(real, "id", "day", follow_up = "futime", event = "status", seed = 1)
   expect_identical(yardstick$violations(fake, real, cohort), character())
 })

@@ -1,5 +1,18 @@
-grow <- function(x, y, group = seq_along(y), min_rows = 1, min_groups = 1, max_depth = 10, split_cost = 1e-3) {
-  rules <- list(min_rows = min_rows, min_groups = min_groups, max_depth = max_depth, split_cost = split_cost)
+grow <- function(
+  x,
+  y,
+  group = seq_along(y),
+  min_rows = 1,
+  min_groups = 1,
+  max_depth = 10,
+  split_cost = 1e-3
+) {
+  rules <- list(
+    min_rows = min_rows,
+    min_groups = min_groups,
+    max_depth = max_depth,
+    split_cost = split_cost
+  )
   .Call(ffi_tree_grow, as.matrix(x) + 0, as.double(y), group, rules)
 }
 
@@ -22,7 +35,10 @@ test_that("the tree is rpart's when the features have few values", {
     data$y <- with(data, sin(V1 / 3) + (V2 > 2) * V3 / 5 + rnorm(500, 0, 0.3))
     control <- rpart::rpart.control(minsplit = 20, minbucket = 10, cp = 0, maxdepth = 4, xval = 0)
     ours <- grow(data[1:4], data$y, min_rows = 10, max_depth = 4)
-    expect_equal(ave(data$y, ours$leaf), unname(predict(rpart::rpart(y ~ ., data, control = control))))
+    expect_equal(
+      ave(data$y, ours$leaf),
+      unname(predict(rpart::rpart(y ~ ., data, control = control)))
+    )
   }
 })
 
