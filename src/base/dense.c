@@ -1,7 +1,8 @@
 #include "base/dense.h"
 
 /* A loop short enough to unroll fully, which -O2 does not do unasked. */
-#define EACH(index, count) _Pragma("GCC unroll 4") for (int index = 0; (index) < (count); (index)++)
+#define EACH(index, count)                                                                         \
+  _Pragma("GCC unroll 4") for (int(index) = 0; (index) < (count); (index)++)
 
 #define SIMD_TEMPLATE "base/dense_template.h"
 #include "base/simd_each.h"

@@ -8,8 +8,7 @@
 bool gcp_shared_direction(const shared_factor *factor, double *direction) {
   const size_t rank = factor->rank, size = factor->n * rank, height = rank + 1;
   double *band = NEW_TABLE(double, size, height);
-  for (size_t at = 0; at < size; at++) {
-    const size_t r = at % rank;
+  for (size_t at = 0, r = 0; at < size; at++, r = r + 1 < rank ? r + 1 : 0) {
     double *column = band + at * height;
     for (size_t s = r; s < rank; s++) column[s - r] = factor->hessian[at * rank + s];
     column[0] += factor->ridge;
