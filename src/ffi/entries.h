@@ -9,8 +9,6 @@ SEXP ffi_random_uniform(SEXP seed, SEXP stream, SEXP n);
 SEXP ffi_gcp_sweep(SEXP tensor, SEXP factors, SEXP plan, SEXP threads);
 SEXP ffi_gcp_direction(SEXP rows, SEXP sums, SEXP penalty);
 
-SEXP ffi_tree_grow(SEXP x, SEXP y, SEXP group, SEXP rules);
-
 SEXP ffi_survey_column(SEXP values, SEXP start);
 SEXP ffi_survey_cells(SEXP values, SEXP start, SEXP lower);
 
@@ -21,5 +19,7 @@ SEXP ffi_sum_leaves(SEXP layout, SEXP steps, SEXP cohort, SEXP threads);
 SEXP ffi_update_leaves(SEXP layout, SEXP steps, SEXP sums);
 SEXP ffi_draw_subjects(SEXP layout, SEXP steps, SEXP n, SEXP seed, SEXP threads);
 SEXP ffi_draw_visits(SEXP layout, SEXP steps, SEXP subjects, SEXP seed, SEXP threads);
+
+SEXP ffi_tree_grow(SEXP x, SEXP y, SEXP group, SEXP rules);
 
 #endif
