@@ -32,6 +32,40 @@ check_whole_number <- function(
   }
 }
 
+is_number <- function(x, least, most, open) {
+  is.numeric(x) &&
+    length(x) == 1 &&
+    is.finite(x) &&
+    (if (open[1]) x > least else x >= least) &&
+    (if (open[2]) x < most else x <= most)
+}
+
+# A finite number. `open` excludes both ends or, with two values, each.
+check_number <- function(
+  x,
+  least = -Inf,
+  most = Inf,
+  open = FALSE,
+  allow_null = FALSE,
+  arg = rlang::caller_arg(x),
+  call = caller_env()
+) {
+  open <- rep_len(open, 2)
+  if ((allow_null && is.null(x)) || is_number(x, least, most, open)) {
+    return(invisible())
+  }
+  ends <- paste(ifelse(open, c("above", "below"), c("at least", "at most")), c(least, most))
+  ends <- paste(ends[is.finite(c(least, most))], collapse = " and ")
+  wanted <- if (nzchar(ends)) paste("a number that is", ends) else "a finite number"
+  abort_input(paste0("{.arg {arg}} must be ", wanted, ", not {describe_value(x)}."), call)
+}
+
+check_flag <- function(x, arg = rlang::caller_arg(x), call = caller_env()) {
+  if (!rlang::is_bool(x)) {
+    abort_input("{.arg {arg}} must be TRUE or FALSE, not {describe_value(x)}.", call)
+  }
+}
+
 check_seed <- function(seed, call = caller_env()) {
   most <- .Machine$integer.max
   check_whole_number(seed, -most, most, allow_null = TRUE, call = call)

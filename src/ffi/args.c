@@ -21,11 +21,15 @@ double *as_doubles(SEXP x, size_t n, const char *name) {
 
 SEXP as_list(SEXP x, size_t n, const char *name) { return checked(x, VECSXP, n, name); }
 
-size_t as_size(SEXP x, size_t least, size_t most, const char *name) {
+static double as_number(SEXP x, double least, double most, const char *name) {
   require(Rf_isNumeric(x) && length_of(x) == 1, name);
   const double value = Rf_asReal(x);
-  require(value >= (double)least && value <= (double)most, name);
-  return (size_t)value;
+  require(value >= least && value <= most, name);
+  return value;
+}
+
+size_t as_size(SEXP x, size_t least, size_t most, const char *name) {
+  return (size_t)as_number(x, (double)least, (double)most, name);
 }
 
 SEXP field(SEXP list, const char *name) {
@@ -58,6 +62,10 @@ int *field_indices(SEXP list, const char *name, size_t n, size_t bound) {
 
 size_t field_size(SEXP list, const char *name, size_t least, size_t most) {
   return as_size(field(list, name), least, most, name);
+}
+
+double field_number(SEXP list, const char *name, double least, double most) {
+  return as_number(field(list, name), least, most, name);
 }
 
 bool field_flag(SEXP list, const char *name) { return field_size(list, name, 0, 1) == 1; }

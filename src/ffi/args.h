@@ -26,6 +26,7 @@ double *field_finite(SEXP list, const char *name, size_t n);
 int *field_integers(SEXP list, const char *name, size_t n, int least, int most);
 int *field_indices(SEXP list, const char *name, size_t n, size_t bound); /* 0 to bound - 1 */
 size_t field_size(SEXP list, const char *name, size_t least, size_t most);
+double field_number(SEXP list, const char *name, double least, double most);
 bool field_flag(SEXP list, const char *name);
 
 /* Row offsets: rising from 0. Stores the number of groups. */
