@@ -115,3 +115,9 @@ new_ids <- function(codec, n) {
   labels <- sprintf("synthetic-%0*d", nchar(as.integer(n)), seq_len(n))
   if (is.factor(prototype)) factor(labels, labels, ordered = is.ordered(prototype)) else labels
 }
+
+frame_class <- function(data) c(if (inherits(data, "tbl_df")) c("tbl_df", "tbl"), "data.frame")
+
+new_frame <- function(columns, class, n) {
+  structure(columns, class = class, row.names = .set_row_names(as.integer(n)))
+}

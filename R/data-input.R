@@ -1,17 +1,17 @@
 # Checks that need no more than the data frame and the arguments that name its columns.
 
-check_frame <- function(data, call) {
+check_frame <- function(data, call, rows = "subject and visit") {
   if (!is.data.frame(data)) {
     abort_input(
       c(
         "{.arg data} must be a data frame, not {describe_value(data)}.",
-        i = "It needs one row per subject and visit."
+        i = "It needs one row per {rows}."
       ),
       call
     )
   }
-  if (nrow(data) == 0) {
-    abort_input(c("{.arg data} is empty.", i = "It needs one row per subject and visit."), call)
+  if (nrow(data) == 0 || length(data) == 0) {
+    abort_input(c("{.arg data} is empty.", i = "It needs one row per {rows}."), call)
   }
   if (length(data) > limits$columns) {
     abort_input(

@@ -9,7 +9,7 @@ fit_schema <- function(blocks, data, declared, call) {
   })
   schema <- lapply(rlang::set_names(names(data)), function(name) {
     x <- data[[name]]
-    entry <- if (name == declared$id) {
+    entry <- if (name %in% declared$id) {
       list(role = "id", codec = id_codec(x))
     } else {
       describe_column(x, name, surveys[[name]], declared, call)
@@ -36,7 +36,7 @@ describe_column <- function(x, name, survey, declared, call) {
 
 column_role <- function(name, counts, declared, call) {
   varying <- counts[["subjects_varying"]]
-  if (name == declared$time) {
+  if (name %in% declared$time) {
     return("time")
   }
   for (arg in c("follow_up", "event", "baseline")) {
@@ -94,6 +94,14 @@ describe_category <- function(x, name, survey, call) {
 }
 
 withheld <- function(x, role) list(role = role, codec = list(prototype = prototype_of(x)))
+
+# A column that is constant, or comes back without values.
+undrawn_column <- function(entry, n) {
+  if (entry$role == "constant") {
+    return(rep(decode(entry$codec, entry$margin$lower), n))
+  }
+  restore_type(rep(NA, n), entry$codec$prototype)
+}
 
 with_role <- function(schema, ...) names(schema)[vapply(schema, `[[`, "", "role") %in% c(...)]
 

@@ -3,7 +3,15 @@
 format_version <- 1L
 
 # `block_size` is in rows.
-fit_model <- function(data, declared, rank, loss, call, block_size = block_rows(length(data))) {
+fit_model <- function(
+  data,
+  declared,
+  rank,
+  loss,
+  call,
+  sampler = "trees",
+  block_size = block_rows(length(data))
+) {
   report <- local_progress()$report
   visits <- sort_visits(data, declared$id, declared$time)
   n_subjects <- length(visits$counts)
@@ -23,11 +31,8 @@ fit_model <- function(data, declared, rank, loss, call, block_size = block_rows(
     list(
       format = format_version,
       n_subjects = n_subjects,
-      frame_class = if (inherits(data, "tbl_df")) {
-        c("tbl_df", "tbl", "data.frame")
-      } else {
-        "data.frame"
-      },
+      frame_class = frame_class(data),
+      sampler = sampler,
       declared = declared,
       schema = schema,
       layout = layout,

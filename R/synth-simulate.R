@@ -25,10 +25,7 @@ check_subject_count <- function(n, call = caller_env()) {
   check_whole_number(n, 1, 1e8, allow_null = TRUE, call = call)
 }
 
-draw_copies <- function(model, nsim, n, call = caller_env()) {
-  n <- n %||% model$n_subjects
-  visits <- visit_count_margin(model$layout)
-  cells <- nsim * n * sum(visits$share * margin_middles(visits)) * length(model$schema)
+check_cell_count <- function(cells, call) {
   if (cells > limits$cells) {
     abort_input(
       c(
@@ -39,10 +36,25 @@ draw_copies <- function(model, nsim, n, call = caller_env()) {
       call
     )
   }
+}
+
+draw_each_copy <- function(nsim, draw) {
   progress <- local_progress()
   lapply(seq_len(nsim), function(copy) {
     progress$report(sprintf("Drawing copy %d of %d", copy, nsim))
-    subjects <- draw_subjects(model, n)
+    draw()
+  })
+}
+
+draw_copies <- function(model, nsim, n, call = caller_env()) {
+  n <- n %||% model$n_subjects
+  counts <- visit_count_margin(model$layout)
+  check_cell_count(
+    sum(counts$share * margin_middles(counts)) * nsim * n * length(model$schema),
+    call
+  )
+  draw_each_copy(nsim, function() {
+    subjects <- place_subjects(model, draw_subjects(model, n), n)
     visits <- .Call(
       ffi_draw_visits,
       model$layout,
@@ -55,10 +67,9 @@ draw_copies <- function(model, nsim, n, call = caller_env()) {
   })
 }
 
-# The subject layer's draws, as a cohort whose visits all fit between entry and the end of time.
-draw_subjects <- function(model, n) {
+# Drawn subjects as a cohort whose visits all fit between entry and the end of time.
+place_subjects <- function(model, values, n) {
   layout <- model$layout
-  values <- .Call(ffi_draw_subjects, layout, model$steps, n, draw_seed(), thread_count())
   values <- lift_follow_up(values, model)
   entry_at <- layout$clock$entry + 1L
   time <- model$schema[[model$declared$time]]
@@ -104,9 +115,8 @@ decode_cohort <- function(model, subjects, visits) {
       time = decode(codec, clock_to_ticks(entry, visits[[1]])),
       baseline = decode(codec, subjects$values[[match(name, drawn$baseline)]])[owners],
       varying = decode(codec, visits[[1L + match(name, drawn$varying)]]),
-      constant = rep(decode(codec, entry$margin$lower), length(owners)),
-      restore_type(rep(NA, length(owners)), codec$prototype)
+      undrawn_column(entry, length(owners))
     )
   })
-  structure(columns, class = model$frame_class, row.names = .set_row_names(length(owners)))
+  new_frame(columns, model$frame_class, length(owners))
 }

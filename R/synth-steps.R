@@ -44,3 +44,8 @@ refit_leaves <- function(layout, steps, cohorts) {
     step
   })
 }
+
+# The subject layer's draws: a list of `n` values for each of the layout's subject columns.
+draw_subjects <- function(model, n) {
+  .Call(ffi_draw_subjects, model$layout, model$steps, n, draw_seed(), thread_count())
+}

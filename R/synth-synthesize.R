@@ -83,7 +83,8 @@ synthesize <- function(
 #' @param loss GCP losses for particular varying columns, as in `c(seizures = "poisson_log")`. By
 #'   default, categories and two-valued numbers take `"bernoulli_logit"`, small counts with many
 #'   zeros `"poisson_log"`, and other numbers `"gaussian"`, on their normal scores.
-#' @param sampler How subjects are drawn: `"trees"`.
+#' @param sampler How subjects are drawn: by sequential `"trees"`, by a Gaussian `"copula"`, or by
+#'   `"nuts"`, from the posterior predictive distribution of a normal model.
 #' @param seed A whole number that makes the result repeatable and leaves your random stream as it
 #'   was. By default the stream is used, so [set.seed()] works too.
 #' @returns A model of class `longsynth_model`, with [print()][print.longsynth_model],
@@ -141,8 +142,9 @@ checked_fit <- function(
   check_declared(data, declared, call)
   check_whole_number(rank, 0, limits$rank, allow_null = TRUE, call = call)
   check_loss(loss, data, call)
-  rlang::arg_match0(sampler, "trees", error_call = call)
-  model <- fit_model(data, lapply(declared[lengths(declared) > 0], as.vector), rank, loss, call)
+  sampler <- rlang::arg_match0(sampler, c("trees", "copula", "nuts"), error_call = call)
+  declared <- lapply(declared[lengths(declared) > 0], as.vector)
+  model <- fit_model(data, declared, rank, loss, call, sampler)
   inform_withheld(model$schema)
   model
 }

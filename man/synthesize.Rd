@@ -42,7 +42,8 @@ of subjects. By default it is chosen by the error on held-out visits.}
 default, categories and two-valued numbers take \code{"bernoulli_logit"}, small counts with many
 zeros \code{"poisson_log"}, and other numbers \code{"gaussian"}, on their normal scores.}
 
-\item{sampler}{How subjects are drawn: \code{"trees"}.}
+\item{sampler}{How subjects are drawn: by sequential \code{"trees"}, by a Gaussian \code{"copula"}, or by
+\code{"nuts"}, from the posterior predictive distribution of a normal model.}
 
 \item{n}{The number of subjects in each copy. By default, as many as in the real data.}
 
