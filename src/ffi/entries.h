@@ -6,6 +6,8 @@
 SEXP ffi_simd_choose(SEXP most);
 SEXP ffi_random_uniform(SEXP seed, SEXP stream, SEXP n);
 
+SEXP ffi_diagnose_draws(SEXP draws, SEXP threads);
+
 SEXP ffi_gcp_sweep(SEXP tensor, SEXP factors, SEXP plan, SEXP threads);
 SEXP ffi_gcp_direction(SEXP rows, SEXP sums, SEXP penalty);
 
