@@ -39,8 +39,12 @@ mcmc_diagnostics <- function(draws) {
   rlang::check_required(draws)
   draws <- draws_array_of(draws)
   columns <- .Call(ffi_diagnose_draws, draws, thread_count())
+  new_diagnostics(c(list(variable = variable_names(draws)), columns), draws)
+}
+
+new_diagnostics <- function(columns, draws) {
   structure(
-    c(list(variable = variable_names(draws)), columns),
+    columns,
     row.names = .set_row_names(dim(draws)[3]),
     class = c("longsynth_diagnostics", "data.frame"),
     draws = draws

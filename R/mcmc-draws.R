@@ -57,9 +57,11 @@ bind_chains <- function(chains, call) {
 }
 
 name_draws <- function(draws, variables) {
-  dimnames(draws) <- list(iteration = NULL, chain = NULL, variable = variables)
+  dimnames(draws) <- draws_dimnames(variables)
   draws
 }
+
+draws_dimnames <- function(variables) list(iteration = NULL, chain = NULL, variable = variables)
 
 variable_names <- function(draws) complete_names(dimnames(draws)[[3]], dim(draws)[3])
 

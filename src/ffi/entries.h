@@ -11,6 +11,11 @@ SEXP ffi_diagnose_draws(SEXP draws, SEXP threads);
 SEXP ffi_gcp_sweep(SEXP tensor, SEXP factors, SEXP plan, SEXP threads);
 SEXP ffi_gcp_direction(SEXP rows, SEXP sums, SEXP penalty);
 
+SEXP ffi_target_size(SEXP pointer);
+SEXP ffi_target_evaluate(SEXP target, SEXP position);
+SEXP ffi_run_chains(SEXP target, SEXP starts, SEXP settings, SEXP progress, SEXP seed,
+                    SEXP threads);
+
 SEXP ffi_survey_column(SEXP values, SEXP start);
 SEXP ffi_survey_cells(SEXP values, SEXP start, SEXP lower);
 
