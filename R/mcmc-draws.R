@@ -22,7 +22,7 @@ draws_array_of <- function(draws, call = caller_env()) {
 
 unwrap_draws <- function(draws, call) {
   if (inherits(draws, "longsynth_mcmc")) {
-    draws$draws
+    draws$draws %||% abort_input("This fit has no draws, because no column varies.", call)
   } else if (inherits(draws, "longsynth_diagnostics")) {
     diagnosed_draws(draws, call)
   } else if (inherits(draws, "draws")) {

@@ -105,12 +105,12 @@ abort_undefined <- function(target, x, call) {
   }
   abort_input(
     c(
-      "{.arg {arg}} returned {format(c(at[[arg]][!is.finite(at[[arg]])], NaN)[1])} at
-       {describe_point(x)}.",
+      "{.arg {arg}} returned {value} at {describe_point(x)}.",
       i = "The log density and its gradient must be finite inside the support. Outside it,
            {.arg log_density} must return {.code -Inf}."
     ),
-    call
+    call,
+    envir = rlang::env(value = format(c(at[[arg]][!is.finite(at[[arg]])], NaN)[1]))
   )
 }
 

@@ -25,7 +25,7 @@ fit_model <- function(
   cohorts <- cohort_blocks(blocks, schema, declared)
   layout <- new_layout(schema, declared, timing, visits_never_empty(cohorts, schema))
   decomposed <- add_factors(layout, cohorts, schema, rank, n_subjects)
-  layout <- add_sources(decomposed$layout, decomposed$cohorts$first)
+  layout <- add_sources(decomposed$layout, decomposed$cohorts$first, sampler == "trees")
 
   structure(
     list(
@@ -36,6 +36,7 @@ fit_model <- function(
       declared = declared,
       schema = schema,
       layout = layout,
+      subjects = fit_subjects(sampler, layout, decomposed$cohorts, n_subjects, call),
       steps = fit_steps(layout, decomposed$cohorts)
     ),
     class = "longsynth_model"

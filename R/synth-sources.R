@@ -3,7 +3,8 @@
 
 max_sources <- c(subject = 24L, visit = 16L)
 
-add_sources <- function(layout, cohort) {
+# Subject columns need none unless the trees draw them.
+add_sources <- function(layout, cohort, by_trees = TRUE) {
   n_subject <- layout$n_subject_columns
   plain <- seq_len(n_subject - (layout$factors$rank %||% 0L))
   visit <- seq_along(layout$columns)[-seq_len(n_subject + 1L)]
@@ -16,7 +17,7 @@ add_sources <- function(layout, cohort) {
     }
     sort(candidates[order(-strength[[part]][candidates, j])[seq_len(most)]])
   }
-  for (j in seq_along(layout$columns)) {
+  for (j in which(by_trees | seq_along(layout$columns) > n_subject)) {
     for (part in c("value", "mask")) {
       sources <- if (j <= n_subject) {
         strongest(j, seq_len(j - 1L), part, max_sources[["subject"]])

@@ -47,5 +47,9 @@ refit_leaves <- function(layout, steps, cohorts) {
 
 # The subject layer's draws: a list of `n` values for each of the layout's subject columns.
 draw_subjects <- function(model, n) {
+  subjects <- model[["subjects"]]
+  if (!is.null(subjects)) {
+    return(draw_latent(subjects$latent, subjects$covariances, n))
+  }
   .Call(ffi_draw_subjects, model$layout, model$steps, n, draw_seed(), thread_count())
 }

@@ -5,8 +5,11 @@
 #' @param x,object A model from [synthesizer()], or for `print()` also its summary.
 #' @param ... Not used.
 #' @returns `summary()` returns a data frame of class `longsynth_model_summary`, with a row per
-#'   column of the data: `column`, `role`, `type` and `description`. `print()` returns `x`,
-#'   invisibly.
+#'   column of the data: `column`, `role`, `type` and `description`. It prints with a note on how
+#'   subjects are drawn. With `sampler = "nuts"`, its attribute `"chains"` says whether the chains
+#'   have `mixed`, with their worst `rhat` and `ess`, their `divergences`, and how many `runs` that
+#'   took: chains that have not mixed are run again, twice as long, up to 3 times. `print()` returns
+#'   `x`, invisibly.
 #' @examplesIf requireNamespace("survival", quietly = TRUE)
 #' model <- synthesizer(survival::pbcseq, id = "id", time = "day", seed = 1)
 #' model
@@ -22,8 +25,12 @@ summary.longsynth_model <- function(object, ...) {
     description = vapply(names(schema), column_description, "", object),
     row.names = NULL
   )
-  class(table) <- c("longsynth_model_summary", class(table))
-  table
+  structure(
+    table,
+    class = c("longsynth_model_summary", class(table)),
+    sampler = sampler_lines(object),
+    chains = object[["subjects"]]$chains
+  )
 }
 
 #' @rdname summary.longsynth_model
@@ -32,7 +39,7 @@ print.longsynth_model_summary <- function(x, ...) {
   if (!all(c("column", "type", "description") %in% names(x))) {
     return(NextMethod())
   }
-  cat_wrapped(sprintf("%s (%s): %s", x$column, x$type, x$description))
+  cat_wrapped(c(sprintf("%s (%s): %s", x$column, x$type, x$description), attr(x, "sampler")))
   invisible(x)
 }
 
@@ -41,7 +48,6 @@ print.longsynth_model_summary <- function(x, ...) {
 print.longsynth_model <- function(x, ...) {
   check_model(x)
   visits <- margin_range(visit_count_margin(x$layout))
-  rank <- x$layout$factors$rank
   roles <- Filter(function(role) length(with_role(x$schema, role)), names(role_phrases))
   cat_wrapped(c(
     sprintf(
@@ -50,11 +56,7 @@ print.longsynth_model <- function(x, ...) {
       paste(format_count(unique(visits)), collapse = " to "),
       if (visits[2] > 1) "s" else ""
     ),
-    if (is.null(rank)) {
-      "Subjects are drawn by sequential trees, with no GCP factors."
-    } else {
-      sprintf("Subjects are drawn by sequential trees, with GCP factors of rank %d.", rank)
-    },
+    sampler_lines(x),
     vapply(roles, FUN.VALUE = "", function(role) {
       sprintf("%s: %s", role_phrases[[role]], toString(with_role(x$schema, role)))
     }),
@@ -62,6 +64,25 @@ print.longsynth_model <- function(x, ...) {
     sprintf("It holds only summaries over at least %d subjects.", x$layout$min_subjects)
   ))
   invisible(x)
+}
+
+sampler_phrases <- c(
+  trees = "sequential trees",
+  copula = "a Gaussian copula",
+  nuts = "a Bayesian normal model"
+)
+
+sampler_lines <- function(model) {
+  rank <- model$layout$factors$rank
+  chains <- model[["subjects"]]$chains
+  c(
+    sprintf(
+      "Subjects are drawn by %s, with %s.",
+      sampler_phrases[[model$sampler]],
+      if (is.null(rank)) "no GCP factors" else paste("GCP factors of rank", rank)
+    ),
+    if (!is.null(chains)) describe_chains(chains)
+  )
 }
 
 role_phrases <- c(

@@ -6,6 +6,10 @@
 SEXP ffi_simd_choose(SEXP most);
 SEXP ffi_random_uniform(SEXP seed, SEXP stream, SEXP n);
 
+SEXP ffi_pair_sums(SEXP columns, SEXP threads);
+SEXP ffi_latent_correlations(SEXP observed, SEXP hermite, SEXP threads);
+SEXP ffi_latent_rows(SEXP columns, SEXP covariances, SEXP n, SEXP seed, SEXP threads);
+
 SEXP ffi_diagnose_draws(SEXP draws, SEXP threads);
 
 SEXP ffi_gcp_sweep(SEXP tensor, SEXP factors, SEXP plan, SEXP threads);

@@ -1,0 +1,112 @@
+# The correlation matrix of latent variables (R/sampler-copula-latent.R), from sums over blocks.
+
+# The smallest eigenvalue that a matrix keeps. Collinear columns stay nearly so.
+least_eigenvalue <- 1e-6
+
+# Each block is a list of the columns' values.
+latent_correlation <- function(latent, blocks) {
+  sums <- sum_blocks(blocks, "Correlating the columns", function(values) {
+    pair_sums(unlist(unname(Map(column_scores, latent, values)), recursive = FALSE))
+  })
+  cuts <- unlist(lapply(latent, column_cuts), recursive = FALSE)
+  hermite <- vapply(cuts, hermite_terms, numeric(n_hermite_terms), USE.NAMES = FALSE)
+  after_category <- unlist(lapply(latent, function(column) c(FALSE, !is.na(column$gate_value))))
+  observed <- pair_correlations(sums, after_category) * has_both_answers(sums, cuts)
+
+  # A pair that says little, such as two rare categories, is drawn towards independence. Left
+  # alone, one empty cell of their table would ask for a perfect correlation.
+  information <- sums$count * tcrossprod(hermite[1, ]^2)
+  observed <- observed * information / pmax(information + 1 - observed^2, 1e-300)
+  correlation <- .Call(ffi_latent_correlations, observed, hermite, thread_count())
+  owners <- latent_owners(latent)
+  correlation <- separate_own(correlation, owners)
+  shrinkage <- wide_shrinkage(length(owners), max(sums$count) - 1)
+  # Shrinking often suffices, and spares a wide table the eigenvalues.
+  if (!is_positive_definite(shrink(correlation, shrinkage), shrinkage / 2)) {
+    weights <- pmax(1, diag(sums$count) * hermite[1, ]^2)
+    correlation <- nearest_correlation(correlation, owners, weights)
+  }
+  shrink(correlation, shrinkage)
+}
+
+pair_sums <- function(columns) .Call(ffi_pair_sums, columns, thread_count())
+
+# Over the rows that have both columns, and 0 where too few do. Knowing that a `selective` column
+# has a value narrows the others' spread, so they are then scaled by their overall spread.
+pair_correlations <- function(sums, selective = FALSE) {
+  count <- pmax(sums$count, 1)
+  mean <- sums$sum / count
+  variance <- sums$squares / count - mean^2
+  varies <- variance > 1e-10 * sums$squares / count & sums$count >= min_subjects
+  variance[, selective] <- diag(variance)
+  spread <- sqrt(pmax(variance, 0))
+  correlation <- (sums$products / count - mean * t(mean)) / (spread * t(spread))
+  correlation[!(varies & t(varies))] <- 0
+  pmin(pmax(correlation, -1), 1)
+}
+
+# For each pair, whether its rows include several with each answer to a yes-or-no variable.
+# Otherwise their correlation would tell of one or two subjects.
+has_both_answers <- function(sums, cuts) {
+  enough <- matrix(TRUE, length(cuts), length(cuts))
+  for (a in which(lengths(cuts) == 1)) {
+    scores <- outcome_scores(cuts[[a]])
+    yes <- round((sums$sum[a, ] - scores[1] * sums$count[a, ]) / diff(scores))
+    enough[a, ] <- pmin(yes, sums$count[a, ] - yes) >= min_subjects
+  }
+  enough & t(enough)
+}
+
+n_hermite_terms <- 48L
+
+# The coefficients of a variable's outcome scores in the normalised Hermite polynomials.
+hermite_terms <- function(cuts) {
+  weight <- diff(outcome_scores(cuts)) * stats::dnorm(cuts)
+  terms <- numeric(n_hermite_terms)
+  previous <- 0
+  polynomial <- 1
+  for (k in seq_along(terms)) {
+    terms[k] <- sum(weight * polynomial) / sqrt(k)
+    following <- (cuts * polynomial - sqrt(k - 1) * previous) / sqrt(k)
+    previous <- polynomial
+    polynomial <- following
+  }
+  terms
+}
+
+separate_own <- function(correlation, owners) {
+  correlation[outer(owners, owners, `==`)] <- 0
+  diag(correlation) <- 1
+  correlation
+}
+
+# With fewer degrees of freedom than columns, new rows would be mere blends of the real ones.
+wide_shrinkage <- function(p, freedom) if (p > freedom) 0.05 else least_eigenvalue
+
+shrink <- function(correlation, share) {
+  correlation <- (1 - share) * correlation
+  diag(correlation) <- 1
+  correlation
+}
+
+is_positive_definite <- function(x, margin) {
+  diag(x) <- diag(x) - margin
+  !is.null(tryCatch(chol(x), error = function(error) NULL))
+}
+
+# Correlations estimated pair by pair need not fit together. Alternating projections reconcile
+# them, mostly at the cost of the variables with the least weight.
+nearest_correlation <- function(correlation, owners, weights) {
+  p <- nrow(correlation)
+  scale <- tcrossprod(sqrt(weights / max(weights)))
+  for (round in seq_len(min(30, ceiling(3e7 / p^3)))) {
+    correlation <- separate_own(correlation, owners)
+    parts <- eigen(correlation * scale, symmetric = TRUE)
+    below <- parts$values < 0
+    lift <- parts$vectors[, below, drop = FALSE] * rep(sqrt(-parts$values[below]), each = p)
+    correction <- tcrossprod(lift) / scale
+    correlation <- correlation + correction
+    if (max(correction) < 1e-4) break
+  }
+  correlation / tcrossprod(sqrt(diag(correlation)))
+}
