@@ -114,23 +114,35 @@ group_values <- function(margin, values) {
   values <- values[!is.na(values)]
   below <- cumsum(margin$share)
   n_groups <- max(3, min(64, length(values) %/% (2 * min_subjects)))
-  tail <- 2 * min_subjects / max(length(values), 6 * min_subjects)
+  beyond <- c(sum(values < margin$lower[1]), sum(values > margin_range(margin)[2]))
+  tail <- min(1 / 3, (min_subjects + 3 * max(beyond, 1)) / length(values))
   goals <- stats::pnorm(seq(-1, 1, length.out = n_groups - 1) * stats::qnorm(1 - tail))
   last <- unique(pmax(1L, findInterval(goals, below)))
   # An end cell of no width cannot be a group: a family that stops there gives it no mass.
   last <- last[last > 1 - margin$whole & last < length(below) - 1 + margin$whole]
   edges <- (margin$upper[last] + margin$lower[last + 1L]) / 2
-  list(edges = edges, counts = tabulate(findInterval(values, edges) + 1L, length(edges) + 1L))
+  list(
+    edges = edges,
+    counts = tabulate(findInterval(values, edges) + 1L, length(edges) + 1L),
+    beyond = beyond
+  )
+}
+
+# The margin's range, widened to hold the values beyond it at the density of the end groups. A whole
+# number stands for the interval that rounds to it. 0 and 1 stay natural bounds.
+full_range <- function(margin, groups, one) {
+  kept <- margin_range(margin)
+  range <- kept + c(-0.5, 0.5) * margin$whole
+  inside <- groups$counts[c(1, length(groups$counts))] - groups$beyond
+  range <- range + (range - range(groups$edges)) * groups$beyond / pmax(inside, groups$beyond, 1)
+  if (kept[1] < 0) range else c(max(0, range[1]), min(range[2], if (kept[2] <= one) one))
 }
 
 fit_family <- function(name, entry, groups) {
   family <- marginal_families[[name]]
   margin <- entry$margin
-  # A whole number stands for the interval that rounds to it, but 0 and 1 stay natural bounds.
-  range <- margin_range(margin)
   one <- 1 / from_ticks(entry$codec, 1)
-  range <- range + c(-0.5, 0.5) * margin$whole * (range != c(0, one))
-  support <- family$support(range, one)
+  support <- family$support(full_range(margin, groups, one), one)
   standard <- function(x) (x - support[1]) / diff(support)
   edges <- standard(groups$edges)
   # The bounds on the parameters only keep the distribution functions accurate.

@@ -1,6 +1,7 @@
 #ifndef LONGSYNTH_AUTOCOVARIANCE_H
 #define LONGSYNTH_AUTOCOVARIANCE_H
 
+#include <stdbool.h>
 #include <stddef.h>
 
 /* The mean autocovariance of several centred chains, lag by lag. Chains that mix need only a few
@@ -8,12 +9,11 @@
  */
 typedef struct {
   size_t n_chains, length;
-  size_t n_direct;    /* lags that cost less than the transform */
-  size_t size;        /* of the transform; 0 if every lag is direct */
-  double *turn;       /* cosine and sine of size / 2 angles */
-  double *wave;       /* size complex numbers */
-  double *transform;  /* the power spectrum, and then the sum at each lag */
-  const double *from; /* the chains */
+  size_t size;  /* of the transform */
+  double *turn; /* cosine and sine of size / 2 angles, once has_turns */
+  bool has_turns;
+  double *wave, *sums; /* the transform's workspace, and its result for each lag */
+  const double *from;  /* the chains */
   size_t lag;
 } autocovariance;
 

@@ -28,6 +28,14 @@ test_that("diagnostics agree with posterior on draws of many shapes", {
   }
 })
 
+test_that("slow chains get the same diagnostics from every vector kernel", {
+  x <- withr::with_seed(1, autoregressive_chains(700, 9, 0.995))
+  tables <- at_each_simd_level(function() mcmc_diagnostics(x))
+  for (table in tables) {
+    expect_equal(table, tables[[1]], tolerance = 1e-10)
+  }
+})
+
 test_that("the autocorrelation time of an autoregression has its closed form", {
   withr::local_seed(2)
   for (ar in c(-0.3, 0, 0.8)) {

@@ -54,7 +54,7 @@ test_that("parametric marginals find their parameters, and the best is the true 
   fit <- gaussian_copula(real, "best")
   expect_identical(summary(fit)$marginal, names(real))
   found <- unlist(lapply(fit$marginals, function(x) x$parameters[1:2]))
-  expect_near(found / c(2, 0.5, 0.8, 3, 5, 2), 1, 0.08)
+  expect_near(found / c(2, 0.5, 0.8, 3, 5, 2), 1, 0.05)
   fake <- simulate(fit)[[1]]
   for (name in names(real)) {
     expect_lt(suppressWarnings(ks.test(fake[[name]], real[[name]]))$statistic, 0.025)
