@@ -14,7 +14,10 @@
 #'
 #' A copula keeps relations that rise or fall. For others, such as a U shape, use sequential trees.
 #'
-#' @inheritSection synthesizer Limits
+#' @section Limits:
+#' At least 6 rows. At most 2,000 columns, and 2,000 common categories in a column. Numbers must be
+#' finite and at most 1e100 in size.
+#'
 #' @param data A data frame with one row per subject. Columns can be numbers, integers, logicals,
 #'   text, factors, dates, date-times or durations, with missing values. As in [synthesizer()], the
 #'   fit holds only summaries over at least 3 rows: rarer categories, and numbers beyond the range

@@ -64,8 +64,8 @@ A copula keeps relations that rise or fall. For others, such as a U shape, use s
 }
 \section{Limits}{
 
-At least 6 subjects. At most 2,000 columns, 20,000 visits per subject and 2,000 common categories
-in a column. Numbers must be finite and at most 1e100 in size.
+At least 6 rows. At most 2,000 columns, and 2,000 common categories in a column. Numbers must be
+finite and at most 1e100 in size.
 }
 
 \examples{

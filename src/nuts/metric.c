@@ -14,7 +14,7 @@ static moments moments_new(size_t n, bool dense) {
   return (moments){NEW(double, n), NEW(double, n), dense ? NEW(double, packed_size(n)) : NULL};
 }
 
-metric metric_new(size_t n, metric_kind kind) {
+metric nuts_metric_new(size_t n, metric_kind kind) {
   const bool dense = kind == METRIC_DENSE;
   metric m = {.n = n,
               .kind = kind,
@@ -28,7 +28,7 @@ metric metric_new(size_t n, metric_kind kind) {
   return m;
 }
 
-void metric_force(const metric *m, const double *gradient, double *force) {
+void nuts_metric_force(const metric *m, const double *gradient, double *force) {
   const size_t n = m->n;
   if (m->is_full) {
     for (size_t i = 0; i < n; i++)
@@ -38,7 +38,7 @@ void metric_force(const metric *m, const double *gradient, double *force) {
   }
 }
 
-void metric_drift(const metric *m, double time, const double *momentum, double *position) {
+void nuts_metric_drift(const metric *m, double time, const double *momentum, double *position) {
   const size_t n = m->n;
   if (m->is_full) {
     for (size_t i = 0; i < n; i++)
@@ -66,7 +66,7 @@ static void moments_add(const metric *m, const moments *sums, const double *x) {
   }
 }
 
-void metric_observe(metric *m, const double *position, const double *gradient) {
+void nuts_metric_observe(metric *m, const double *position, const double *gradient) {
   m->n_seen++;
   moments_add(m, &m->positions, position);
   moments_add(m, &m->gradients, gradient);
@@ -121,7 +121,7 @@ static bool fit_dense(metric *m, double ridge) {
   return true;
 }
 
-void metric_update(metric *m, bool is_last) {
+void nuts_metric_update(metric *m, bool is_last) {
   for (size_t i = 0; i < m->n; i++) {
     const double moved = m->positions.squares[i], turned = m->gradients.squares[i];
     /* Where the log density is flat or linear, only the positions tell the scale. */
@@ -134,7 +134,7 @@ void metric_update(metric *m, bool is_last) {
   m->n_seen = 0;
 }
 
-void metric_export(const metric *m, double *out) {
+void nuts_metric_export(const metric *m, double *out) {
   const size_t n = m->n;
   for (size_t i = 0; i < n; i++) {
     out[m->kind == METRIC_DENSE ? i * n + i : i] = m->scale[i] * m->scale[i];

@@ -1,5 +1,5 @@
-#ifndef LONGSYNTH_METRIC_H
-#define LONGSYNTH_METRIC_H
+#ifndef LONGSYNTH_NUTS_METRIC_H
+#define LONGSYNTH_NUTS_METRIC_H
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -27,20 +27,20 @@ typedef struct {
 } metric;
 
 /* Starts as the identity. Main thread only. */
-metric metric_new(size_t n, metric_kind kind);
+metric nuts_metric_new(size_t n, metric_kind kind);
 
 /* force = L' gradient. */
-void metric_force(const metric *m, const double *gradient, double *force);
+void nuts_metric_force(const metric *m, const double *gradient, double *force);
 
 /* position += time L momentum. */
-void metric_drift(const metric *m, double time, const double *momentum, double *position);
+void nuts_metric_drift(const metric *m, double time, const double *momentum, double *position);
 
-void metric_observe(metric *m, const double *position, const double *gradient);
+void nuts_metric_observe(metric *m, const double *position, const double *gradient);
 
 /* Refits L to what was observed, and forgets that. `is_last` asks for a dense fit even from few. */
-void metric_update(metric *m, bool is_last);
+void nuts_metric_update(metric *m, bool is_last);
 
 /* Writes L L': n x n numbers for a dense metric, and otherwise the diagonal. */
-void metric_export(const metric *m, double *out);
+void nuts_metric_export(const metric *m, double *out);
 
 #endif

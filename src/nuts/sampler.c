@@ -57,10 +57,10 @@ static size_t next_window_end(const sampler_settings *s, size_t start) {
 static void adapt(const sampler_settings *s, chain *c, const transition *made) {
   tune_step(c, s->acceptance - made->acceptance);
   if (c->iteration < c->window_end) {
-    metric_observe(&c->path.metric, c->path.current.position, c->path.current.gradient);
+    nuts_metric_observe(&c->path.metric, c->path.current.position, c->path.current.gradient);
   }
   if (c->iteration + 1 == c->window_end) {
-    metric_update(&c->path.metric, c->window_end == last_window_end(s));
+    nuts_metric_update(&c->path.metric, c->window_end == last_window_end(s));
     c->window_end = next_window_end(s, c->window_end);
     restart_tuner(c);
   }
@@ -133,7 +133,8 @@ const double *sampler_run(const target *targets, const double *starts,
   }
   for (size_t i = 0; i < n_chains; i++) {
     out->step_sizes[i] = job.chains[i]->step_size;
-    metric_export(&job.chains[i]->path.metric, out->metrics + i * sampler_metric_size(settings, n));
+    nuts_metric_export(&job.chains[i]->path.metric,
+                       out->metrics + i * sampler_metric_size(settings, n));
   }
   return NULL;
 }

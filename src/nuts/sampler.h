@@ -28,7 +28,7 @@ typedef struct {
   double *draws;              /* draws x chains x variables */
   double *records[N_RECORDS]; /* each draws x chains */
   double *step_sizes;         /* per chain */
-  double *metrics;            /* per chain, as metric_export() writes it */
+  double *metrics;            /* per chain, as nuts_metric_export() writes it */
 } sampler_output;
 
 /* Called on the main thread now and then, with the share of the work that is done. */

@@ -29,7 +29,7 @@ static void evaluate(const target *t, phase_point *z) {
 trajectory trajectory_new(target t, metric_kind kind, size_t max_depth, const double *start,
                           random_stream stream) {
   trajectory path = {.target = t,
-                     .metric = metric_new(t.n, kind),
+                     .metric = nuts_metric_new(t.n, kind),
                      .stream = stream,
                      .current = point_new(t.n),
                      .undefined_at = NEW(double, t.n),
@@ -51,7 +51,7 @@ static void begin(trajectory *t) {
   const size_t n = t->target.n;
   phase_point *z = &t->current;
   for (size_t i = 0; i < n; i++) z->momentum[i] = random_normal(&t->stream);
-  metric_force(&t->metric, z->gradient, z->force);
+  nuts_metric_force(&t->metric, z->gradient, z->force);
   t->start_energy = z->energy = kinetic_energy(n, z) - z->log_density;
   t->made = (transition){0};
 }
@@ -73,12 +73,12 @@ static double leapfrog(trajectory *t, phase_point *z, double step) {
   const size_t n = t->target.n;
   t->made.n_steps++;
   kick(n, step / 2, z);
-  metric_drift(&t->metric, step, z->momentum, z->position);
+  nuts_metric_drift(&t->metric, step, z->momentum, z->position);
   const double midway_energy = kinetic_energy(n, z) - z->log_density;
   /* The target is never asked about a position that has overflowed. */
   if (isfinite(dense_dot(n, z->position, z->position))) {
     evaluate(&t->target, z);
-    metric_force(&t->metric, z->gradient, z->force);
+    nuts_metric_force(&t->metric, z->gradient, z->force);
     kick(n, step / 2, z);
     z->energy = kinetic_energy(n, z) - z->log_density;
     if (isfinite(z->energy) && z->energy - t->start_energy <= max_energy_error) {
