@@ -5,7 +5,7 @@ sys.source(file.path(shared, "yardstick", "validity.R"), yardstick)
 options(longsynth.threads = 1)
 measures <- c("marginal", "cross", "visits", "detect", "member")
 
-score_split <- function(seed, cohort, sampler) {
+score_split <- function(seed, cohort, sampler, yardstick) {
   halves <- yardstick$split_cohort(cohort, seed)
   arguments <- list(halves$train, cohort$id, cohort$time, sampler = sampler)
   fake <- do.call(longsynth::synthesize, c(arguments, cohort$declared))
@@ -20,7 +20,7 @@ for (name in if (length(chosen)) chosen else names(yardstick$cohorts)) {
   cohort <- yardstick$cohorts[[name]](file.path(shared, "data"))
   seeds <- seq_len(if (nrow(cohort$data) > 1e4) 1 else 20)
   means <- sapply(c("trees", "copula", "nuts"), function(sampler) {
-    rowMeans(sapply(seeds, score_split, cohort, sampler), na.rm = TRUE)
+    rowMeans(sapply(seeds, score_split, cohort, sampler, yardstick), na.rm = TRUE)
   })
   rownames(means) <- c(measures, "broken")
   cat(name, "\n")
