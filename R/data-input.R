@@ -22,24 +22,28 @@ check_frame <- function(data, call, rows = "subject and visit") {
       call
     )
   }
-  if (!all(nzchar(names(data), keepNA = TRUE) %in% TRUE)) {
-    abort_input(c("{.arg data} has a column with no name.", i = "Name it or drop it."), call)
-  }
-  repeated <- unique(names(data)[duplicated(names(data))])
-  if (length(repeated)) {
-    abort_input(
-      c(
-        "{.arg data} has more than one column named {.val {repeated}}.",
-        i = "Give each column its own name."
-      ),
-      call
-    )
-  }
+  check_unique_names(data, "data", call)
   for (name in names(data)[is.na(vapply(data, column_type, ""))]) {
     abort_input(
       c(
         "Column {.val {name}} has class {.cls {class(data[[name]])}}, which cannot be synthesized.",
         i = "Drop it, or convert it to numbers, dates, logicals, text or a factor."
+      ),
+      call
+    )
+  }
+}
+
+check_unique_names <- function(data, arg, call) {
+  names <- names(data)
+  if (anyNA(names) || !all(nzchar(names))) {
+    abort_input(c("{.arg {arg}} has a column with no name.", i = "Name it or drop it."), call)
+  }
+  if (anyDuplicated(names)) {
+    abort_input(
+      c(
+        "{.arg {arg}} has more than one column named {.val {unique(names[duplicated(names)])}}.",
+        i = "Give each column its own name."
       ),
       call
     )

@@ -95,7 +95,7 @@ conditional *as_steps(SEXP x, const layout *l) {
       c->trend.part[part] = NEW(float, design_stride(c->features.n));
       for (size_t j = 0; j < c->features.n; j++) c->trend.part[part][j] = (float)from[j];
     }
-    c->tree = as_tree(field(step, "tree"), c->features.n + N_EXTRAS);
+    c->tree = as_tree(field(step, "tree"), TREE_PLAIN, c->features.n + N_EXTRAS, (1 << STEP_DEPTH) - 1);
     c->leaves = field_finite(step, "leaves", (c->tree.n_splits + 1) * leaf_size(c));
   }
   return steps;
@@ -126,7 +126,7 @@ SEXP step_to_r(const conditional *c, double *const *penalties) {
     for (size_t j = 0; j < n; j++) to[j] = c->trend.part[part][j];
     put_copy(penalty, part, penalties[part], n);
   }
-  SET_VECTOR_ELT(out, 3, tree_to_r(&c->tree));
+  SET_VECTOR_ELT(out, 3, tree_to_r(&c->tree, TREE_PLAIN));
   put_copy(out, 4, c->leaves, (c->tree.n_splits + 1) * leaf_size(c));
   UNPROTECT(1);
   return out;

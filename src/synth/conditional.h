@@ -4,6 +4,8 @@
 #include "synth/likelihood.h"
 #include "trees/tree.h"
 
+enum { STEP_DEPTH = 10 }; /* of the deepest tree */
+
 /* One step's fitted distribution: a trend, and a CART that corrects it (see synth/leaves.h). */
 typedef struct conditional {
   index_list features;

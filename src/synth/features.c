@@ -25,8 +25,10 @@ static void add_indicators(collector *list, const column *c, size_t sets) {
 static void add_subject_source(collector *list, const column *source, bool with_time) {
   if (source->may_miss) add(list, source->track + TRACK_OBSERVED);
   add_indicators(list, source, with_time ? 2 : 1);
-  if (source->n_indicators) return;
+  if (source->n_indicators == source->margin.n_cells) return;
+  /* Categories beyond the indicators are told apart by their order. */
   add(list, source->track + TRACK_FRESH);
+  if (source->n_indicators) return;
   if (!source->by_halves) add(list, source->track + TRACK_FRESH_SQUARED);
   if (with_time) add(list, source->track + TRACK_CHANGE);
 }

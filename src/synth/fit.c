@@ -7,6 +7,7 @@
 #include "synth/leaves.h"
 #include "synth/screen.h"
 #include "synth/trend.h"
+#include "trees/grid.h"
 #include "trees/grow.h"
 
 #include <string.h>
@@ -17,7 +18,8 @@ typedef struct {
   screen_workspace screen;
   trend_workspace trend;
   tree_workspace tree;
-  binned_rows bins;
+  bin_grid grid;
+  uint32_t *rows;
   row_targets *targets;
   placed_answer *answers;
   double *statistics;
@@ -36,7 +38,7 @@ typedef struct {
 static tree_rules rules_for(const layout *l, bool yes_or_no) {
   return (tree_rules){.min_rows = 15,
                       .min_groups = size_max(l->min_subjects, 5),
-                      .max_depth = MAX_DEPTH,
+                      .max_depth = STEP_DEPTH,
                       .ridge = 1,
                       .split_cost = yes_or_no ? 8 : 12};
 }
@@ -65,9 +67,14 @@ static void grow_tree(const fit_job *job, conditional *c, design *d, fit_workspa
   for (size_t i = 0; i < d->n_rows; i++) {
     work->answers[i] = conditional_place(c, d->x + i * d->stride, d->outcomes[i]);
     work->targets[i] = answer_targets(work->answers[i], yes_or_no);
+    work->rows[i] = (uint32_t)i;
   }
-  bins_fill(&work->bins, d->x, d->n_rows, d->n_features + N_EXTRAS, d->stride);
-  tree_grow(&work->bins, work->targets, d->subject, &rules, &work->tree, &c->tree);
+  grid_fill(&work->grid, d->x, d->n_rows, d->n_features + N_EXTRAS, d->stride);
+  const tree_problem problem = {.bins = &work->grid.bins,
+                                .targets = {yes_or_no, 1, work->targets, NULL},
+                                .rows = {work->rows, d->n_rows},
+                                .group = d->subject};
+  tree_grow(&problem, &rules, &work->tree, &c->tree);
   for (size_t i = 0; i < d->n_rows; i++) {
     work->answers[i].leaf = (int)tree_leaf(&c->tree, d->x + i * d->stride);
   }
@@ -110,7 +117,7 @@ static size_t reserve_step(const fit_job *job, size_t step, index_list features,
     job->out.penalties[N_PARTS * step + part] = NEW(double, features.n);
   }
   const size_t n_leaves = tree_max_leaves(n_rows, &rules);
-  c->tree = tree_new(n_leaves);
+  c->tree = tree_new(n_leaves, 0);
   c->leaves = NEW_TABLE(double, n_leaves, leaf_size(c));
   return n_leaves * leaf_statistics_size(c);
 }
@@ -133,11 +140,13 @@ static void fit_round(fit_job *job, const cohort *people, bool repeats) {
     stride = size_max(stride, design_stride(features[step].n));
   }
   const void *mark = memory_mark();
+  const tree_sizes sizes = {rows, stride, stride * GRID_BINS, GRID_BINS, 1, false};
   for (size_t worker = 0; worker < threads_for(l->n_steps); worker++) {
     job->workspaces[worker] = (fit_workspace){.screen = screen_workspace_new(stride),
                                               .trend = trend_workspace_new(rows, stride),
-                                              .tree = tree_workspace_new(rows, stride),
-                                              .bins = bins_new(rows, stride),
+                                              .tree = tree_workspace_new(&sizes),
+                                              .grid = grid_new(rows, stride),
+.rows = NEW(uint32_t, rows),
                                               .targets = NEW(row_targets, rows),
                                               .answers = NEW(placed_answer, rows),
                                               .statistics = NEW(double, statistics)};

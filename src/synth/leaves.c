@@ -62,7 +62,7 @@ static void add_rank(const double *leaf, placed_answer answer, double *counts) {
 
 void leaves_sum(const conditional *c, const design *d, const placed_answer *answers,
                 double *statistics) {
-  int last_subject[1 << MAX_DEPTH];
+  int last_subject[1 << STEP_DEPTH];
   for (size_t leaf = 0; leaf <= c->tree.n_splits; leaf++) last_subject[leaf] = -1;
   for (size_t i = 0; i < d->n_rows; i++) {
     const placed_answer answer = answers[i];

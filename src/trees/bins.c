@@ -3,60 +3,133 @@
 #include "base/memory.h"
 #include "base/scalar.h"
 
-/* Fixed-length inner loops are the ones that compilers vectorise at -O2. */
-enum { RUN = 16 };
+#include <R_ext/Utils.h>
 
-binned_rows bins_new(size_t max_rows, size_t max_features) {
-  return (binned_rows){.bin = NEW_TABLE(uint8_t, max_rows, max_features),
-                       .origin = NEW(float, max_features),
-                       .scale = NEW(float, max_features)};
+enum { LEAST_SAMPLE = 1024, SAMPLE_PER_BIN = 8, ROWS_PER_BLOCK = 512 };
+
+binned_rows bins_new(size_t max_rows, size_t max_features, size_t max_bins) {
+  return (binned_rows){.n_rows = max_rows,
+                       .n_features = max_features,
+                       .bin = memory_take_unset(max_rows * max_features, sizeof(uint16_t)),
+                       .offset = NEW(size_t, max_features + 1),
+                       .kind = NEW(feature_kind, max_features),
+                       .lowest = NEW(double, max_bins),
+                       .highest = NEW(double, max_bins)};
 }
 
-static inline void widen_range(size_t n, const float *restrict x, float *restrict least,
-                               float *restrict most) {
-  for (size_t j = 0; j < n; j++) {
-    least[j] = x[j] < least[j] ? x[j] : least[j];
-    most[j] = x[j] > most[j] ? x[j] : most[j];
+/* A sorted sample of the values that are not missing. It holds the least, so that a rare low value
+ * gets a bin of its own, as a rare high one does. */
+static size_t sample_values(const double *column, row_list rows, size_t most, keyed *sample) {
+  const size_t wanted = size_max(LEAST_SAMPLE, SAMPLE_PER_BIN * most);
+  size_t n = 0;
+  double least = INFINITY;
+  for (size_t i = 0; i < rows.n; i++) {
+    const double value = column[rows.at[i]];
+    least = at_most(value, least);
+    /* A hash of the place, since a stride could be in step with the rows' order. */
+    const uint64_t lot = (uint32_t)(i * 2654435769U) * (uint64_t)rows.n >> 32;
+    if (lot < wanted && !isnan(value)) sample[n++].key = value;
   }
+  if (rows.n > wanted) sample[n++].key = least;
+  keys_sort(sample, n);
+  return n;
 }
 
-static inline void bin_values(size_t n, const float *restrict x, const float *restrict origin,
-                              const float *restrict scale, uint8_t *restrict bin) {
-  for (size_t j = 0; j < n; j++) {
-    const float scaled = x[j] * scale[j];
-    const int truncated = (int)scaled;
-    bin[j] = (uint8_t)(truncated - (scaled < (float)truncated) - (int)origin[j]);
+/* The share of values in the first `part` of the bins. Tails get narrower bins, since their values
+ * lie further apart. */
+static double share_below(double part) { return part * (0.2 + part * (2.4 - 1.6 * part)); }
+
+/* Stores the top value of each bin but the last, which is open, and counts them. */
+static size_t choose_cuts(const keyed *sample, size_t n, size_t most, double *cuts) {
+  size_t distinct = n > 0, n_cuts = 0, next = 1;
+  for (size_t i = 1; i < n; i++) distinct += sample[i].key > sample[i - 1].key;
+  for (size_t start = 0, end = 0; start < n && n_cuts + 1 < most; start = end) {
+    while (end < n && sample[end].key == sample[start].key) end++;
+    size_t passed = 0;
+    for (; share_below((double)next / (double)most) * (double)n <= (double)end; next++) passed++;
+    /* A value that fills several bins gets one to itself. */
+    const bool is_open = start && (!n_cuts || cuts[n_cuts - 1] < sample[start - 1].key);
+    if (passed > 1 && is_open && n_cuts + 2 < most) cuts[n_cuts++] = sample[start - 1].key;
+    if (passed || distinct < most) cuts[n_cuts++] = sample[start].key;
   }
+  return n_cuts;
 }
 
-void bins_fill(binned_rows *bins, const float *x, size_t n_rows, size_t n_features, size_t stride) {
-  const size_t whole = n_features / RUN * RUN;
-  float *least = bins->origin, *most = bins->scale;
-  bins->n_rows = n_rows;
-  bins->n_features = n_features;
-  for (size_t j = 0; j < n_features; j++) least[j] = most[j] = n_rows ? x[j] : 0;
-  for (const float *row = x; row < x + n_rows * stride; row += stride) {
-    for (size_t j = 0; j < whole; j += RUN) widen_range(RUN, row + j, least + j, most + j);
-    widen_range(n_features - whole, row + whole, least + whole, most + whole);
-  }
-  for (size_t j = 0; j < n_features; j++) {
-    /* The floor on the range keeps scaled values exact in a float and within an int. */
-    const double size = at_least(fabs((double)least[j]), 1e-20);
-    const double range = at_least((double)most[j] - least[j], size * 1e-5);
-    bins->scale[j] = (float)exp2(floor(log2((N_BINS - 2) / range)));
-    bins->origin[j] = floorf(least[j] * bins->scale[j]);
-  }
-  for (size_t i = 0; i < n_rows; i++) {
-    const float *row = x + i * stride;
-    uint8_t *bin = bins->bin + i * n_features;
-    for (size_t j = 0; j < whole; j += RUN) {
-      bin_values(RUN, row + j, bins->origin + j, bins->scale + j, bin + j);
+/* Several binary searches go in step, to hide the wait for each load. */
+static void assign_bins(const binned_rows *bins, size_t feature, const double *column,
+                        row_list rows, const double *cuts, size_t n_cuts) {
+  enum { AT_ONCE = 4 };
+  for (size_t i = 0; i < rows.n; i += AT_ONCE) {
+    uint32_t row[AT_ONCE];
+    size_t below[AT_ONCE] = {0};
+#pragma GCC unroll 4
+    for (size_t k = 0; k < AT_ONCE; k++) row[k] = rows.at[size_min(i + k, rows.n - 1)];
+    for (size_t n = n_cuts + 1, half = n / 2; half > 0; n -= half, half = n / 2) {
+#pragma GCC unroll 4
+      for (size_t k = 0; k < AT_ONCE; k++) {
+        below[k] += half & -(size_t)(cuts[below[k] + half - 1] < column[row[k]]);
+      }
     }
-    bin_values(n_features - whole, row + whole, bins->origin + whole, bins->scale + whole,
-               bin + whole);
+#pragma GCC unroll 4
+    for (size_t k = 0; k < AT_ONCE; k++) {
+      *bin_at(bins, row[k], feature) = (uint16_t)((below[k] + 1) * !isnan(column[row[k]]));
+    }
   }
 }
 
-double bins_threshold(const binned_rows *bins, size_t feature, size_t bin) {
-  return ((double)bins->origin[feature] + (double)bin) / bins->scale[feature];
+void bins_zoom(const binned_rows *bins, const predictors *x, size_t feature, row_list rows,
+               keyed *items, double *cuts) {
+  const size_t most = bins_of(bins, feature) - 1;
+  const size_t n = sample_values(x->columns[feature], rows, most, items);
+  assign_bins(bins, feature, x->columns[feature], rows, cuts, choose_cuts(items, n, most, cuts));
+}
+
+static void fill_feature(const binned_rows *bins, size_t feature, const double *column,
+                         row_list rows, const double *cuts) {
+  if (bins->kind[feature] == FEATURE_FACTOR) {
+    for (size_t i = 0; i < rows.n; i++) {
+      *bin_at(bins, rows.at[i], feature) = (uint16_t)at_least(column[rows.at[i]], MISSING_BIN);
+    }
+    return;
+  }
+  assign_bins(bins, feature, column, rows, cuts, bins_of(bins, feature) - 2);
+  for (size_t i = 0; i < rows.n; i++) {
+    const size_t place = bins->offset[feature] + *bin_at(bins, rows.at[i], feature);
+    bins->lowest[place] = at_most(column[rows.at[i]], bins->lowest[place]);
+    bins->highest[place] = at_least(column[rows.at[i]], bins->highest[place]);
+  }
+}
+
+binned_rows bins_by_quantile(const predictors *x, size_t most) {
+  const size_t n = x->n_rows, p = x->n_features;
+  size_t max_bins = 0;
+  for (size_t j = 0; j < p; j++) max_bins += 1 + size_max(most, (size_t)x->n_levels[j]);
+  const binned_rows bins = bins_new(n, p, max_bins);
+  const void *mark = memory_mark();
+  const row_list all = {NEW(uint32_t, n), n};
+  keyed *sample = memory_take_unset(2 * n + 2, sizeof(keyed));
+  double *cuts = NEW_TABLE(double, p, most);
+  for (size_t i = 0; i < n; i++) all.at[i] = (uint32_t)i;
+  for (size_t j = 0; j < p; j++) {
+    size_t n_bins = (size_t)x->n_levels[j];
+    bins.kind[j] = n_bins ? FEATURE_FACTOR : FEATURE_ORDERED;
+    if (n_bins == 0) {
+      const size_t n_sampled = sample_values(x->columns[j], all, most, sample);
+      n_bins = 1 + choose_cuts(sample, n_sampled, most, cuts + j * most);
+    }
+    bins.offset[j + 1] = bins.offset[j] + 1 + n_bins;
+  }
+  for (size_t i = 0; i < max_bins; i++) bins.lowest[i] = INFINITY, bins.highest[i] = -INFINITY;
+  for (size_t first = 0; first < n; first += ROWS_PER_BLOCK) {
+    R_CheckUserInterrupt();
+    const row_list block = {all.at + first, size_min(ROWS_PER_BLOCK, n - first)};
+    for (size_t j = 0; j < p; j++) fill_feature(&bins, j, x->columns[j], block, cuts + j * most);
+  }
+  for (size_t j = 0; j < p; j++) {
+    for (size_t i = bins.offset[j]; i < bins.offset[j + 1]; i++) {
+      if (bins.lowest[i] < bins.highest[i]) bins.kind[j] = FEATURE_COARSE;
+    }
+  }
+  memory_release(mark);
+  return bins;
 }

@@ -1,43 +1,57 @@
 #ifndef LONGSYNTH_TREES_GROW_H
 #define LONGSYNTH_TREES_GROW_H
 
-#include "trees/bins.h"
-#include "trees/tree.h"
+#include "trees/scan.h"
 
-/* CART on histograms. Each row brings up to three weighted targets and its weight, and a node
- * scores sum(target)^2 / (sum(weight) + ridge), added over the targets. With plain responses that
- * is least squares, with class indicators Gini, and with gradients a Newton step. */
-
-typedef float row_targets __attribute__((vector_size(16)));
-enum { TARGET_WEIGHT = 3 };
+/* The one tree grower: greedy cuts of binned features, scored as trees/scan.h says. */
 
 typedef struct {
   size_t min_rows;   /* in a leaf */
-  size_t min_groups; /* distinct groups in a leaf */
-  size_t max_depth;  /* at most MAX_DEPTH */
+  size_t min_groups; /* distinct groups in a leaf, if rows have groups */
+  size_t max_depth;
   double ridge;
   double split_cost; /* cost-complexity pruning: what each split must gain, on average */
+  double level_cost; /* taken from a factor's gain for each level after the second */
 } tree_rules;
 
+/* The last three fields are optional. */
 typedef struct {
-  double gain;
-  size_t bin; /* the first bin on the right */
-} tree_cut;
+  const binned_rows *bins;
+  tree_targets targets;
+  row_list rows; /* get reordered, so that each node's are adjacent and keep their order */
+  /* Per row. A group's rows are adjacent, and the features are on a bin_grid. */
+  const int *group;
+  /* With these, cuts fall between any two values and not just between bins. The bins change. */
+  const predictors *exact;
+  node_visitor visitor;
+} tree_problem;
 
 typedef struct {
-  row_targets *histograms; /* one per depth */
-  uint32_t *rows, *spare;
-  tree_cut *cuts;
+  size_t max_rows, max_features;
+  size_t max_bins, feature_bins; /* of all features, and of any one */
+  size_t width;
+  bool exact;
+} tree_sizes;
+
+typedef struct {
+  node_scanner scanner;
+  tally *row_tallies, *histograms, *gathered;
+  uint16_t *order;
+  uint64_t *marks;
+  uint8_t *goes_right;
+  uint32_t *spare;
+  keyed *items;
+  double *numbers; /* per feature, or per bin */
 } tree_workspace;
 
-/* Main thread only. */
-tree_workspace tree_workspace_new(size_t max_rows, size_t max_features);
-tree tree_new(size_t max_leaves);
-
+tree_sizes tree_sizes_for(const binned_rows *bins, size_t width, bool exact);
 size_t tree_max_leaves(size_t n_rows, const tree_rules *rules);
 
-/* A group's rows must be adjacent. `out` comes from tree_new(). */
-void tree_grow(const binned_rows *bins, const row_targets *targets, const int *group,
-               const tree_rules *rules, tree_workspace *work, tree *out);
+/* Main thread only. The tree has room for any that these bins and rules can give. */
+tree_workspace tree_workspace_new(const tree_sizes *sizes);
+tree tree_for(const binned_rows *bins, const tree_rules *rules);
+
+void tree_grow(const tree_problem *problem, const tree_rules *rules, tree_workspace *work,
+               tree *out);
 
 #endif
