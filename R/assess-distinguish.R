@@ -1,16 +1,16 @@
 #' How well a classifier tells synthetic rows from real ones
 #'
 #' Pools two tables and predicts which rows are synthetic, by cross-validated gradient boosting. The
-#' score is the mean of `(p - share)^2` over all rows, where `p` is a row's out-of-fold propensity and
-#' `share` is the share of rows that are synthetic. It is 0 if the tables cannot be told apart, and
-#' `share * (1 - share)` if they always can, which is 0.25 for tables of one size.
+#' score is the mean of `(p - share)^2` over all rows, where `p` is a row's out-of-fold propensity
+#' and `share` is the share of rows that are synthetic. It is 0 if the tables cannot be told apart,
+#' and `share * (1 - share)` if they always can, which is 0.25 for tables of one size.
 #'
 #' Boosting stops at the round with the least held-out deviance, so two samples from one population
-#' score nearly 0. Rows are taken as independent: give one per subject, and leave out ids and names. A
-#' copy of the real rows scores well, so the score says nothing about privacy.
+#' score nearly 0. Rows are taken as independent: give one per subject, and leave out ids and names.
+#' A copy of the real rows scores well, so the score says nothing about privacy.
 #'
-#' The thesis averages over the synthetic rows and centres at one half. That would hold a difference in
-#' size against a perfect synthesis.
+#' The thesis averages over the synthetic rows and centres at one half. That would hold a difference
+#' in size against a perfect synthesis.
 #'
 #' @param synthetic,real Data frames with the same columns, in any order. They can hold what
 #'   [boost()] takes as predictors, including missing values.
@@ -115,7 +115,7 @@ pool_column <- function(synthetic, real, name, call) {
 #' @export
 print.longsynth_distinguishability <- function(x, ...) {
   cat_wrapped(sprintf(
-    "Distinguishability %.4f, from 0 (alike) to %.4f, with AUC %.3f, on %s synthetic and %s real rows.",
+    "Distinguishability %.4f, from 0 (alike) to %.4f; AUC %.3f; %s synthetic and %s real rows.",
     x$score,
     x$most,
     x$auc,

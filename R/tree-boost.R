@@ -2,9 +2,9 @@
 #'
 #' Fits a sum of small trees, each a Newton step on what the earlier ones left unexplained.
 #'
-#' A numeric response is fitted by least squares. A logical, a 0/1 number or a factor with two levels
-#' takes the logistic loss. A factor with more levels takes the multinomial loss, with a tree per
-#' class in each round. Numbers are cut between bins, which lie near their quantiles.
+#' A numeric response is fitted by least squares. A logical, a 0/1 number or a factor with two
+#' levels takes the logistic loss. A factor with more levels takes the multinomial loss, with a tree
+#' per class in each round. Numbers are cut between bins, which lie near their quantiles.
 #'
 #' @inheritParams cart
 #' @inheritSection cart Predictors
@@ -16,12 +16,12 @@
 #' @param ridge Added to the curvature in each leaf, which shrinks the leaves with few rows. By
 #'   default 2 for numbers; for classes it grows as the square root of the number of rows.
 #' @param penalty What a split must gain, as a multiple of what a useless split gains on average.
-#' @param bins The most bins per predictor, up to 4,096. By default it grows with the number of rows,
-#'   from 32 to 255.
+#' @param bins The most bins per predictor, up to 4,096. By default it grows with the number of
+#'   rows, from 32 to 255.
 #' @returns A list of class `longsynth_boost`, with [predict()][predict.longsynth_boost], [print()],
 #'   [summary()] and [plot()][plot.longsynth_boost] methods. Among its elements:
-#'   * `deviance`: the mean deviance or squared error on the fitted rows, at the start and after each
-#'     round.
+#'   * `deviance`: the mean deviance or squared error on the fitted rows, at the start and after
+#'     each round.
 #'   * `importance`: each predictor's share of the splits' gains.
 #' @references
 #' Friedman, J. H. (2001). Greedy function approximation: a gradient boosting machine.
@@ -133,7 +133,11 @@ predict.longsynth_boost <- function(
   } else {
     colnames(scores) <- response$classes
   }
-  if (type == "link") scores else present_prediction(response, boost_means(response, scores), type, call)
+  if (type == "link") {
+    scores
+  } else {
+    present_prediction(response, boost_means(response, scores), type, call)
+  }
 }
 
 boost_means <- function(response, scores) {

@@ -12,22 +12,23 @@
 #'
 #' @section Predictors:
 #' * Numbers, logicals, dates and ordered factors are cut at a threshold.
-#' * The levels of a factor or of text are sorted by their mean response and cut once, so the cost is
-#'   nearly linear in their number. That finds the best subset for numbers and for two classes. With
-#'   more classes, levels are sorted by the first principal component of their class shares.
+#' * The levels of a factor or of text are sorted by their mean response and cut once, so the cost
+#'   is nearly linear in their number. That finds the best subset for numbers and for two classes.
+#'   With more classes, levels are sorted by the first principal component of their class shares.
 #' * Each split sends missing values to the side that fits best, and can split them from all others.
 #'   Where it saw none, they go with the larger side. New levels go where missing values do.
 #' * Rows whose response is missing are dropped.
 #'
 #' @section Limits:
-#' At most 50 million rows, 65,535 levels in a predictor and 1,000 classes. A numeric response must be
-#' at most 1e70 in size.
+#' At most 50 million rows, 65,535 levels in a predictor and 1,000 classes. A numeric response must
+#' be at most 1e70 in size. Splits do not see differences below a billionth of the sum of its
+#' distances from the median.
 #'
 #' @param formula The response and the predictors, as in `y ~ x + log(z)` or `y ~ .`.
 #' @param data A data frame.
 #' @param min_leaf The fewest rows in a leaf.
-#' @param cp The cost of a split, as a share of the root's risk, from 0 to 1. By default, the cost with
-#'   the least cross-validated error.
+#' @param cp The cost of a split, as a share of the root's risk, from 0 to 1. By default, the cost
+#'   with the least cross-validated error.
 #' @param depth The most splits between the root and a leaf, up to 100.
 #' @param folds The number of folds for cross-validation, or 0 for none. [set.seed()] governs them.
 #' @returns A list of class `longsynth_cart`, with [predict()][predict.longsynth_cart], [print()],
@@ -88,7 +89,10 @@ cart <- function(
   fit$cp <- cp %||% cp_table$cp[chosen]
   fit$cp_table <- cp_table
   fit$n_leaves <- sum(kept) + 1L
-  fit$importance <- importance_shares(sum_by(gains[kept], fit$tree$feature + 1L, length(data$x$columns)), fit$frame)
+  fit$importance <- importance_shares(
+    sum_by(gains[kept], fit$tree$feature + 1L, length(data$x$columns)),
+    fit$frame
+  )
   structure(fit, class = "longsynth_cart")
 }
 
@@ -108,7 +112,7 @@ split_gains <- function(fit) {
 sum_by <- function(x, group, n_groups) {
   totals <- c(0, cumsum(x[order(group, method = "radix")]))
   ends <- totals[cumsum(tabulate(group, n_groups)) + 1L]
-  ends - c(0, ends[-n_groups])
+  ends - c(0, ends)[seq_len(n_groups)]
 }
 
 importance_shares <- function(gains, frame) {
@@ -178,8 +182,8 @@ leaf_class_counts <- function(fit, data) {
 #'   * `"link"`, for [boost()]: the sum of the trees, which for two classes is the log odds of the
 #'     second.
 #' @param ... Must be empty.
-#' @returns A vector or factor with an element for each row. For `"prob"`, and for `"link"` with more
-#'   than two classes, a matrix with a column for each class.
+#' @returns A vector or factor with an element for each row. For `"prob"`, and for `"link"` with
+#'   more than two classes, a matrix with a column for each class.
 #' @examples
 #' fit <- cart(Species ~ ., iris, cp = 0.01)
 #' predict(fit, iris[c(1, 51, 101), ], type = "prob")

@@ -27,7 +27,10 @@ learner_data <- function(formula, data, call) {
   }
   frame$response <- describe_response(y, deparse1(formula[[2]]), call)
   frame$levels <- lapply(variables, predictor_levels)
-  frame$dates <- lapply(variables[vapply(variables, inherits, TRUE, c("Date", "POSIXct"))], prototype_of)
+  frame$dates <- lapply(
+    variables[vapply(variables, inherits, TRUE, c("Date", "POSIXct"))],
+    prototype_of
+  )
   frame$n_rows <- length(y)
   frame$n_dropped <- n - length(y)
   classes <- frame$response$classes
@@ -102,7 +105,6 @@ split_matrices <- function(variables) {
   variables
 }
 
-# `binary` marks logicals, and numbers that are all 0 or 1.
 describe_response <- function(y, name, call) {
   is_class <- is.factor(y) || is.character(y)
   if (!(is_class || is.numeric(y) || is.logical(y)) || NCOL(y) > 1) {
@@ -115,16 +117,21 @@ describe_response <- function(y, name, call) {
   if (length(y) == 0) {
     abort_input("{.arg data} has no row with a value of the response {.val {name}}.", call)
   }
-  if (!is_class) {
-    if (max(abs(range(y))) > tree_limits$magnitude) {
-      abort_input(
-        "The response {.val {name}} must be finite and at most {tree_limits$magnitude} in size.",
-        call
-      )
-    }
-    binary <- max(y) <= 1 && all(y == 0 | y == 1)
-    return(list(name = name, binary = binary, logical = is.logical(y)))
+  c(name = name, if (is_class) describe_classes(y, name, call) else describe_numbers(y, name, call))
+}
+
+# `binary` marks logicals, and numbers that are all 0 or 1.
+describe_numbers <- function(y, name, call) {
+  if (max(-min(y), max(y)) > tree_limits$magnitude) {
+    abort_input(
+      "The response {.val {name}} must be finite and at most {tree_limits$magnitude} in size.",
+      call
+    )
   }
+  list(binary = max(y) <= 1 && all(y == 0 | y == 1), logical = is.logical(y))
+}
+
+describe_classes <- function(y, name, call) {
   classes <- c(predictor_levels(y))
   if (length(classes) > tree_limits$classes) {
     abort_input(
@@ -136,7 +143,7 @@ describe_response <- function(y, name, call) {
       call
     )
   }
-  list(name = name, binary = FALSE, classes = classes, ordered = is.ordered(y))
+  list(binary = FALSE, classes = classes, ordered = is.ordered(y))
 }
 
 # NULL for numbers. An ordered factor's levels are marked, since it is cut like a number.
@@ -214,7 +221,7 @@ present_prediction <- function(response, means, type, call) {
     }
     if (!response$binary) {
       abort_input(
-        "{.arg type} cannot be {.val {type}}, since the response {.val {response$name}} is numbers.",
+        "{.arg type} cannot be {.val {type}}, since {.val {response$name}} is numbers.",
         call
       )
     }

@@ -7,9 +7,9 @@
 #' @param depth How many levels of splits to show.
 #' @param ... Not used.
 #' @returns `print()` returns `x`, invisibly. `summary()` returns a data frame.
-#'   * For [cart()], the nodes come each before its subtree, with their `depth`, the `rule` that leads
-#'     there from the node above, their `rows`, predicted `value` and `risk`, and for leaves the `leaf`
-#'     number that [predict()][predict.longsynth_cart] gives.
+#'   * For [cart()], the nodes come each before its subtree, with their `depth`, the `rule` that
+#'     leads there from the node above, their `rows`, predicted `value` and `risk`, and for leaves
+#'     the `leaf` number that [predict()][predict.longsynth_cart] gives.
 #'   * For [boost()], each `predictor` has its `importance` and its number of `splits`.
 #' @examples
 #' fit <- cart(Ozone ~ ., airquality, cp = 0.02)

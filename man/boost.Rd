@@ -12,8 +12,8 @@ boost(
   rate = 0.1,
   min_leaf = 5,
   subsample = 0.5,
-  ridge = 5,
-  penalty = 4,
+  ridge = NULL,
+  penalty = 2,
   bins = NULL
 )
 }
@@ -32,19 +32,20 @@ boost(
 
 \item{subsample}{The share of the rows that each round learns from. \code{\link[=set.seed]{set.seed()}} governs which.}
 
-\item{ridge}{Added to the curvature in each leaf, which shrinks the leaves with few rows.}
+\item{ridge}{Added to the curvature in each leaf, which shrinks the leaves with few rows. By
+default 2 for numbers; for classes it grows as the square root of the number of rows.}
 
 \item{penalty}{What a split must gain, as a multiple of what a useless split gains on average.}
 
-\item{bins}{The most bins per predictor, up to 4,096. By default it grows with the number of rows,
-from 32 to 255.}
+\item{bins}{The most bins per predictor, up to 4,096. By default it grows with the number of
+rows, from 32 to 255.}
 }
 \value{
 A list of class \code{longsynth_boost}, with \link[=predict.longsynth_boost]{predict()}, \code{\link[=print]{print()}},
 \code{\link[=summary]{summary()}} and \link[=plot.longsynth_boost]{plot()} methods. Among its elements:
 \itemize{
-\item \code{deviance}: the mean deviance or squared error on the fitted rows, at the start and after each
-round.
+\item \code{deviance}: the mean deviance or squared error on the fitted rows, at the start and after
+each round.
 \item \code{importance}: each predictor's share of the splits' gains.
 }
 }
@@ -52,17 +53,17 @@ round.
 Fits a sum of small trees, each a Newton step on what the earlier ones left unexplained.
 }
 \details{
-A numeric response is fitted by least squares. A logical, a 0/1 number or a factor with two levels
-takes the logistic loss. A factor with more levels takes the multinomial loss, with a tree per
-class in each round. Numbers are cut between bins, which lie near their quantiles.
+A numeric response is fitted by least squares. A logical, a 0/1 number or a factor with two
+levels takes the logistic loss. A factor with more levels takes the multinomial loss, with a tree
+per class in each round. Numbers are cut between bins, which lie near their quantiles.
 }
 \section{Predictors}{
 
 \itemize{
 \item Numbers, logicals, dates and ordered factors are cut at a threshold.
-\item The levels of a factor or of text are sorted by their mean response and cut once, so the cost is
-nearly linear in their number. That finds the best subset for numbers and for two classes. With
-more classes, levels are sorted by the first principal component of their class shares.
+\item The levels of a factor or of text are sorted by their mean response and cut once, so the cost
+is nearly linear in their number. That finds the best subset for numbers and for two classes.
+With more classes, levels are sorted by the first principal component of their class shares.
 \item Each split sends missing values to the side that fits best, and can split them from all others.
 Where it saw none, they go with the larger side. New levels go where missing values do.
 \item Rows whose response is missing are dropped.
@@ -71,8 +72,9 @@ Where it saw none, they go with the larger side. New levels go where missing val
 
 \section{Limits}{
 
-At most 50 million rows, 65,535 levels in a predictor and 1,000 classes. A numeric response must be
-at most 1e70 in size.
+At most 50 million rows, 65,535 levels in a predictor and 1,000 classes. A numeric response must
+be at most 1e70 in size. Splits do not see differences below a billionth of the sum of its
+distances from the median.
 }
 
 \examples{

@@ -20,8 +20,8 @@ cart(
 
 \item{min_leaf}{The fewest rows in a leaf.}
 
-\item{cp}{The cost of a split, as a share of the root's risk, from 0 to 1. By default, the cost with
-the least cross-validated error.}
+\item{cp}{The cost of a split, as a share of the root's risk, from 0 to 1. By default, the cost
+with the least cross-validated error.}
 
 \item{depth}{The most splits between the root and a leaf, up to 100.}
 
@@ -54,9 +54,9 @@ per predictor, and the best cut is then placed exactly. Bins narrow as the tree 
 
 \itemize{
 \item Numbers, logicals, dates and ordered factors are cut at a threshold.
-\item The levels of a factor or of text are sorted by their mean response and cut once, so the cost is
-nearly linear in their number. That finds the best subset for numbers and for two classes. With
-more classes, levels are sorted by the first principal component of their class shares.
+\item The levels of a factor or of text are sorted by their mean response and cut once, so the cost
+is nearly linear in their number. That finds the best subset for numbers and for two classes.
+With more classes, levels are sorted by the first principal component of their class shares.
 \item Each split sends missing values to the side that fits best, and can split them from all others.
 Where it saw none, they go with the larger side. New levels go where missing values do.
 \item Rows whose response is missing are dropped.
@@ -65,8 +65,9 @@ Where it saw none, they go with the larger side. New levels go where missing val
 
 \section{Limits}{
 
-At most 50 million rows, 65,535 levels in a predictor and 1,000 classes. A numeric response must be
-at most 1e70 in size.
+At most 50 million rows, 65,535 levels in a predictor and 1,000 classes. A numeric response must
+be at most 1e70 in size. Splits do not see differences below a billionth of the sum of its
+distances from the median.
 }
 
 \examples{

@@ -41,8 +41,8 @@ second.
 \item{trees}{The number of rounds to use. By default, all. Needs \code{newdata}.}
 }
 \value{
-A vector or factor with an element for each row. For \code{"prob"}, and for \code{"link"} with more
-than two classes, a matrix with a column for each class.
+A vector or factor with an element for each row. For \code{"prob"}, and for \code{"link"} with
+more than two classes, a matrix with a column for each class.
 }
 \description{
 Predict from a tree or from boosted trees

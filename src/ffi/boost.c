@@ -87,17 +87,19 @@ static void predict_block(void *data, size_t block, size_t worker) {
 /* The scores after `rounds` rounds, as a matrix with a row for each of `x`. */
 SEXP ffi_boost_scores(SEXP forest, SEXP rounds, SEXP x, SEXP threads) {
   use_threads(threads);
-  forest_job job = {.x = as_predictors(x), .n_scores = length_of(field(forest, "start"))};
+  forest_job job = {.x = as_predictors(x),
+                    .n_scores = size_max(1, length_of(field(forest, "start")))};
   const double *start = field_finite(forest, "start", job.n_scores);
   SEXP trees = as_list(field(forest, "trees"), ANY_LENGTH, "trees");
   SEXP values = as_list(field(forest, "values"), length_of(trees), "values");
-  require(job.n_scores > 0, "start");
   job.n_trees = as_size(rounds, 0, length_of(trees) / job.n_scores, "trees") * job.n_scores;
   job.trees = NEW(tree, job.n_trees);
   job.values = NEW(const double *, job.n_trees);
   for (size_t t = 0; t < job.n_trees; t++) {
-    job.trees[t] = as_tree(VECTOR_ELT(trees, (R_xlen_t)t), TREE_WHOLE, job.x.n_features, INT_MAX / 2);
-    job.values[t] = as_doubles(VECTOR_ELT(values, (R_xlen_t)t), tree_nodes(job.trees + t), "values");
+    job.trees[t] =
+        as_tree(VECTOR_ELT(trees, (R_xlen_t)t), TREE_WHOLE, job.x.n_features, INT_MAX / 2);
+    job.values[t] =
+        as_doubles(VECTOR_ELT(values, (R_xlen_t)t), tree_nodes(job.trees + t), "values");
   }
   const size_t n = job.x.n_rows, n_blocks = size_ceil(n, PREDICTED_ROWS);
   SEXP out = PROTECT(Rf_allocMatrix(REALSXP, (int)n, (int)job.n_scores));

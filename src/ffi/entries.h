@@ -6,6 +6,12 @@
 SEXP ffi_simd_choose(SEXP most);
 SEXP ffi_random_uniform(SEXP seed, SEXP stream, SEXP n);
 
+SEXP ffi_boost(SEXP data, SEXP settings, SEXP seed, SEXP report);
+SEXP ffi_boost_scores(SEXP forest, SEXP rounds, SEXP x, SEXP threads);
+SEXP ffi_boost_cross_validate(SEXP data, SEXP settings, SEXP seed, SEXP threads);
+
+SEXP ffi_cart(SEXP data, SEXP settings, SEXP threads);
+
 SEXP ffi_pair_sums(SEXP columns, SEXP threads);
 SEXP ffi_latent_correlations(SEXP observed, SEXP hermite, SEXP threads);
 SEXP ffi_latent_rows(SEXP columns, SEXP covariances, SEXP n, SEXP seed, SEXP threads);
@@ -30,7 +36,9 @@ SEXP ffi_sum_leaves(SEXP layout, SEXP steps, SEXP cohort, SEXP threads);
 SEXP ffi_update_leaves(SEXP layout, SEXP steps, SEXP sums);
 SEXP ffi_draw_subjects(SEXP layout, SEXP steps, SEXP n, SEXP seed, SEXP threads);
 SEXP ffi_draw_visits(SEXP layout, SEXP steps, SEXP subjects, SEXP seed, SEXP threads);
+SEXP ffi_step_columns(SEXP layout);
 
+SEXP ffi_tree_nodes(SEXP tree, SEXP x);
 SEXP ffi_tree_grow(SEXP x, SEXP y, SEXP group, SEXP rules);
 
 #endif

@@ -10,18 +10,34 @@
 #define ENTRY(name, n_arguments)                                                                   \
   { #name, (DL_FUNC)(void (*)(void))(name), (n_arguments) }
 
-static const R_CallMethodDef entries[] = {
-    ENTRY(ffi_simd_choose, 1),   ENTRY(ffi_random_uniform, 3),
-    ENTRY(ffi_pair_sums, 2),     ENTRY(ffi_latent_correlations, 3),
-    ENTRY(ffi_latent_rows, 5),   ENTRY(ffi_diagnose_draws, 2),
-    ENTRY(ffi_gcp_sweep, 4),     ENTRY(ffi_gcp_direction, 3),
-    ENTRY(ffi_target_size, 1),   ENTRY(ffi_target_evaluate, 2),
-    ENTRY(ffi_run_chains, 6),    ENTRY(ffi_survey_column, 2),
-    ENTRY(ffi_survey_cells, 3),  ENTRY(ffi_tensor, 4),
-    ENTRY(ffi_fit_steps, 3),     ENTRY(ffi_sum_trends, 4),
-    ENTRY(ffi_sum_leaves, 4),    ENTRY(ffi_update_leaves, 3),
-    ENTRY(ffi_draw_subjects, 5), ENTRY(ffi_draw_visits, 5),
-    ENTRY(ffi_tree_grow, 4),     {NULL, NULL, 0}};
+static const R_CallMethodDef entries[] = {ENTRY(ffi_simd_choose, 1),
+                                          ENTRY(ffi_random_uniform, 3),
+                                          ENTRY(ffi_boost, 4),
+                                          ENTRY(ffi_boost_scores, 4),
+                                          ENTRY(ffi_boost_cross_validate, 4),
+                                          ENTRY(ffi_cart, 3),
+                                          ENTRY(ffi_pair_sums, 2),
+                                          ENTRY(ffi_latent_correlations, 3),
+                                          ENTRY(ffi_latent_rows, 5),
+                                          ENTRY(ffi_diagnose_draws, 2),
+                                          ENTRY(ffi_gcp_sweep, 4),
+                                          ENTRY(ffi_gcp_direction, 3),
+                                          ENTRY(ffi_target_size, 1),
+                                          ENTRY(ffi_target_evaluate, 2),
+                                          ENTRY(ffi_run_chains, 6),
+                                          ENTRY(ffi_survey_column, 2),
+                                          ENTRY(ffi_survey_cells, 3),
+                                          ENTRY(ffi_tensor, 4),
+                                          ENTRY(ffi_fit_steps, 3),
+                                          ENTRY(ffi_sum_trends, 4),
+                                          ENTRY(ffi_sum_leaves, 4),
+                                          ENTRY(ffi_update_leaves, 3),
+                                          ENTRY(ffi_draw_subjects, 5),
+                                          ENTRY(ffi_draw_visits, 5),
+                                          ENTRY(ffi_step_columns, 1),
+                                          ENTRY(ffi_tree_nodes, 2),
+                                          ENTRY(ffi_tree_grow, 4),
+                                          {NULL, NULL, 0}};
 
 attribute_visible void R_init_longsynth(DllInfo *dll) {
   R_registerRoutines(dll, NULL, entries, NULL, NULL);

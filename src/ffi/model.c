@@ -95,7 +95,8 @@ conditional *as_steps(SEXP x, const layout *l) {
       c->trend.part[part] = NEW(float, design_stride(c->features.n));
       for (size_t j = 0; j < c->features.n; j++) c->trend.part[part][j] = (float)from[j];
     }
-    c->tree = as_tree(field(step, "tree"), TREE_PLAIN, c->features.n + N_EXTRAS, (1 << STEP_DEPTH) - 1);
+    c->tree =
+        as_tree(field(step, "tree"), TREE_PLAIN, c->features.n + N_EXTRAS, (1 << STEP_DEPTH) - 1);
     c->leaves = field_finite(step, "leaves", (c->tree.n_splits + 1) * leaf_size(c));
   }
   return steps;

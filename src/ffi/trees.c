@@ -95,12 +95,14 @@ SEXP ffi_tree_nodes(SEXP tree_, SEXP x_) {
   const tree t = as_tree(tree_, TREE_WHOLE, x.n_features, INT_MAX / 2);
   SEXP out = PROTECT(Rf_allocVector(INTSXP, (R_xlen_t)x.n_rows));
   leaf_finder finder = {&t, INTEGER(out)};
-  tree_route(&t, &x, all_rows(x.n_rows), NEW(uint32_t, x.n_rows), (node_visitor){note_leaf, &finder});
+  tree_route(&t, &x, all_rows(x.n_rows), NEW(uint32_t, x.n_rows),
+             (node_visitor){note_leaf, &finder});
   UNPROTECT(1);
   return out;
 }
 
-/* A least-squares tree grown as the synthesizer's are, on a grid and counting groups, for the tests. */
+/* A least-squares tree grown as the synthesizer's are, on a grid and counting groups, for the
+ * tests. */
 SEXP ffi_tree_grow(SEXP x_, SEXP y_, SEXP group, SEXP rules_) {
   require(Rf_isMatrix(x_), "x");
   const size_t n = (size_t)Rf_nrows(x_), p = (size_t)Rf_ncols(x_);

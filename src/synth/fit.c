@@ -146,7 +146,7 @@ static void fit_round(fit_job *job, const cohort *people, bool repeats) {
                                               .trend = trend_workspace_new(rows, stride),
                                               .tree = tree_workspace_new(&sizes),
                                               .grid = grid_new(rows, stride),
-.rows = NEW(uint32_t, rows),
+                                              .rows = NEW(uint32_t, rows),
                                               .targets = NEW(row_targets, rows),
                                               .answers = NEW(placed_answer, rows),
                                               .statistics = NEW(double, statistics)};

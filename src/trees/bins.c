@@ -46,7 +46,9 @@ static size_t choose_cuts(const keyed *sample, size_t n, size_t most, double *cu
   for (size_t start = 0, end = 0; start < n && n_cuts + 1 < most; start = end) {
     while (end < n && sample[end].key == sample[start].key) end++;
     size_t passed = 0;
-    for (; share_below((double)next / (double)most) * (double)n <= (double)end; next++) passed++;
+    for (; distinct >= most && next <= most; next++, passed++) {
+      if (share_below((double)next / (double)most) * (double)n > (double)end) break;
+    }
     /* A value that fills several bins gets one to itself. */
     const bool is_open = start && (!n_cuts || cuts[n_cuts - 1] < sample[start - 1].key);
     if (passed > 1 && is_open && n_cuts + 2 < most) cuts[n_cuts++] = sample[start - 1].key;

@@ -45,14 +45,14 @@ booster booster_new(const boost_problem *problem, const binned_rows *bins, const
                .held_out = held_out,
                .stream = random_open(seed, (uint64_t)held_out),
                .start = NEW(double, n_scores),
-               .scores = NEW(double, n_scores * n + SIMD_PAD),
+               .scores = NEW(double, n_scores *n + SIMD_PAD),
                .tree = tree_for(bins, &rules),
                .values = NEW(double, n_nodes),
                .node_rows = NEW(row_list, n_nodes),
                .rows = NEW(uint32_t, n),
                .targets = NEW(row_targets, n),
                .growing = tree_workspace_new(&sizes)};
-  b.means = problem->n_classes ? NEW(double, n_scores * n + SIMD_PAD) : b.scores;
+  b.means = problem->n_classes ? NEW(double, n_scores *n + SIMD_PAD) : b.scores;
   for (size_t k = 0; k < n_scores; k++) {
     b.start[k] = starting_score(&b, k);
     for (size_t i = 0; i < n; i++) b.scores[k * n + i] = b.start[k];

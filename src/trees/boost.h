@@ -27,11 +27,11 @@ typedef struct {
   const int *fold; /* per row, or NULL; the rows of fold `held_out` are not learnt from */
   int held_out;
   random_stream stream;
-  double *start;                 /* per score */
-  double *scores, *means;        /* score-major */
-  double loss, held_loss;        /* summed deviances, as of the last booster_review() */
-  tree tree;                     /* the latest */
-  double *values;                /* what it adds to the score, by node */
+  double *start;          /* per score */
+  double *scores, *means; /* score-major */
+  double loss, held_loss; /* summed deviances, as of the last booster_review() */
+  tree tree;              /* the latest */
+  double *values;         /* what it adds to the score, by node */
   row_list sampled, *node_rows;
   uint32_t *rows;
   row_targets *targets;
@@ -51,8 +51,9 @@ void booster_review(booster *b);
 void boost_add(const tree *t, const double *values, const predictors *x, row_list rows,
                uint32_t *spare, double *scores);
 
-/* Fits a model without each fold, side by side, until the held-out loss has not fallen for `patience`
- * rounds. Stores each row's held-out means from the best round, and returns that round. */
+/* Fits a model without each fold, side by side, until the held-out loss has not fallen for
+ * `patience` rounds. Stores each row's held-out means from the best round, and returns that round.
+ */
 size_t boost_cross_validate(const boost_problem *problem, const int *fold, size_t n_folds,
                             size_t max_rounds, size_t patience, uint64_t seed, double *means);
 

@@ -176,7 +176,8 @@ static void validate_fold(void *data, size_t fold, size_t worker) {
   errors[0] = w->errors[0];
   squares[0] = w->squares[0];
   for (size_t i = 0; i < t->n_splits; i++) {
-    const size_t at = first_tree_with(job->fit, w->grown.complexity[i] * (double)n / (double)n_train);
+    const size_t at =
+        first_tree_with(job->fit, w->grown.complexity[i] * (double)n / (double)n_train);
     if (at == n_costs) continue;
     const size_t parent = w->pruning.parent[i];
     errors[at] += w->errors[2 * i + 1] + w->errors[2 * i + 2] - w->errors[parent];

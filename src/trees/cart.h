@@ -24,8 +24,9 @@ typedef struct {
 
 typedef struct {
   cart_tree full;
-  /* The distinct complexities, falling, and then the least cost. Pruning at each gives the next larger
-   * tree, from the root alone on; `errors` and `squares` sum its held-out losses and their squares. */
+  /* The distinct complexities, falling, and then the least cost. Pruning at each gives the next
+   * larger tree, from the root alone on; `errors` and `squares` sum its held-out losses and their
+   * squares. */
   size_t n_costs;
   double *costs, *errors, *squares;
 } cart_fit;

@@ -42,21 +42,22 @@ tree_workspace tree_workspace_new(const tree_sizes *sizes) {
   /* Only the smaller side of a split takes a new histogram. */
   const size_t n_tallies = sizes->max_bins * sizes->width;
   size_t n_histograms = 0;
-  while (n_tallies && pays_for_histogram(sizes->max_rows >> n_histograms, sizes->max_features, n_tallies)) {
+  while (n_tallies &&
+         pays_for_histogram(sizes->max_rows >> n_histograms, sizes->max_features, n_tallies)) {
     n_histograms++;
   }
   const size_t n_items = size_max(sizes->exact ? sizes->max_rows + 1 : 0, sizes->feature_bins);
-  return (tree_workspace){
-      .scanner = scanner_new(sizes->width),
-      .row_tallies = memory_take_unset(sizes->max_rows, sizeof(tally)),
-      .histograms = memory_take_unset(n_histograms * n_tallies, sizeof(tally)),
-      .gathered = NEW_TABLE(tally, sizes->feature_bins, sizes->width),
-      .order = NEW(uint16_t, sizes->feature_bins),
-      .marks = NEW(uint64_t, size_ceil(sizes->feature_bins, 64)),
-      .goes_right = NEW(uint8_t, sizes->feature_bins),
-      .spare = memory_take_unset(sizes->max_rows, sizeof(uint32_t)),
-      .items = memory_take_unset(2 * n_items, sizeof(keyed)),
-      .numbers = NEW(double, size_max(sizes->max_features, sizes->feature_bins))};
+  return (tree_workspace){.scanner = scanner_new(sizes->width),
+                          .row_tallies = memory_take_unset(sizes->max_rows, sizeof(tally)),
+                          .histograms = memory_take_unset(n_histograms * n_tallies, sizeof(tally)),
+                          .gathered = NEW_TABLE(tally, sizes->feature_bins, sizes->width),
+                          .order = NEW(uint16_t, sizes->feature_bins),
+                          .marks = NEW(uint64_t, size_ceil(sizes->feature_bins, 64)),
+                          .goes_right = NEW(uint8_t, sizes->feature_bins),
+                          .spare = memory_take_unset(sizes->max_rows, sizeof(uint32_t)),
+                          .items = memory_take_unset(2 * n_items, sizeof(keyed)),
+                          .numbers =
+                              NEW(double, size_max(sizes->max_features, sizes->feature_bins))};
 }
 
 static size_t histogram_size(const grower *g) {
@@ -125,8 +126,8 @@ static void zoom(const grower *g, node_rows at, size_t feature, size_t bins_in_u
   if (at.histogram) fill_histogram(g, at, feature, feature + 1);
 }
 
-/* Grows the subtree of a node, and may overwrite its histogram. Stores the subtree's child code, and
- * returns its gain net of the cost of its splits. */
+/* Grows the subtree of a node, and may overwrite its histogram. Stores the subtree's child code,
+ * and returns its gain net of the cost of its splits. */
 static double grow_node(grower *g, node_rows at, bool is_open, size_t depth, int *n_leaves,
                         int *code) {
   const size_t split = g->out->n_splits;
@@ -164,7 +165,8 @@ void tree_grow(const tree_problem *problem, const tree_rules *rules, tree_worksp
   out->n_splits = 0;
   if (!open_node(&g, 0, problem->rows, 0) || p == 0) return;
   tallies_convert(&g.tallies, problem->rows);
-  const node_rows root = {problem->rows, needs_histogram(&g, problem->rows) ? work->histograms : NULL};
+  const node_rows root = {problem->rows,
+                          needs_histogram(&g, problem->rows) ? work->histograms : NULL};
   if (root.histogram) fill_histogram(&g, root, 0, p);
   int n_leaves = 0, code;
   grow_node(&g, root, true, 0, &n_leaves, &code);

@@ -16,8 +16,8 @@ typedef struct {
   const int *block; /* per row; unused at width 1 */
 } tree_targets;
 
-/* Sums of targets in fixed point. They are exact, so one histogram can be taken from another without
- * error. A single target is in lane 0 and its weight in LANE_WEIGHT. */
+/* Sums of targets in fixed point. They are exact, so one histogram can be taken from another
+ * without error. A single target is in lane 0 and its weight in LANE_WEIGHT. */
 typedef int32_t tally __attribute__((vector_size(16)));
 enum { LANE_WEIGHT = 2, LANE_COUNT = 3 };
 

@@ -7,7 +7,7 @@
 static void merge_halves(const keyed *from, size_t n, keyed *to) {
   const keyed *a = from, *b = from + n / 2, *a_last = b - 1, *b_last = from + n - 1;
   for (size_t i = 0; i < n / 2; i++) {
-    const bool takes_b = b->key < a->key, takes_a = a_last->key > b_last->key;
+    const bool takes_b = b->key<a->key, takes_a = a_last->key> b_last->key;
     to[i] = a[(b - a) * takes_b];
     to[n - 1 - i] = b_last[(a_last - b_last) * takes_a];
     a += !takes_b;

@@ -3,8 +3,8 @@
 #include "base/memory.h"
 #include "base/scalar.h"
 
-/* A cut's gain is computed from its contrast, |left - a mean|^2 / (a b) for sides of weight a and b.
- * Unlike a difference of scores, that loses no digits when the gain is small. */
+/* A cut's gain is computed from its contrast, |left - a mean|^2 / (a b) for sides of weight a and
+ * b. Unlike a difference of scores, that loses no digits when the gain is small. */
 
 node_scanner scanner_new(size_t width) {
   tally *tallies = NEW(tally, 2 * width);
@@ -83,9 +83,10 @@ double scanner_gain(const node_scanner *s) {
 
 /* Moves the bins of `order` to the left one by one, and stores any cut that beats `best`. Few do,
  * so the test is one that needs no division. */
-static inline __attribute__((always_inline)) bool
-scan_bins(const node_scanner *scanner, feature_view view, tally *left, tree_cut *best, bool single,
-          size_t width) {
+static inline __attribute__((always_inline)) bool scan_bins(const node_scanner *scanner,
+                                                            feature_view view, tally *left,
+                                                            tree_cut *best, bool single,
+                                                            size_t width) {
   const node_scanner s = *scanner;
   double bar = (best->gain + s.shrinkage) / s.unit;
   bool found = false;
@@ -122,7 +123,8 @@ tree_cut scan_ordered(const node_scanner *s, const feature_view *view, double le
   tree_cut best = {.gain = least_gain};
   set_left(s, NULL);
   /* The last bin is left out: with it, the cut is of missing values from the rest, as below. */
-  bool found = values.n && scan_view(s, (feature_view){values.tallies, values.order, values.n - 1}, &best);
+  bool found =
+      values.n && scan_view(s, (feature_view){values.tallies, values.order, values.n - 1}, &best);
   if (has_missing) {
     set_left(s, view->tallies);
     const double apart = scanner_gain(s);
@@ -134,7 +136,8 @@ tree_cut scan_ordered(const node_scanner *s, const feature_view *view, double le
 }
 
 /* How far a level's targets are from what the node's means would give it. */
-static inline row_targets level_excess(const node_scanner *s, const tally *level, float n, size_t k) {
+static inline row_targets level_excess(const node_scanner *s, const tally *level, float n,
+                                       size_t k) {
   return widen(level[k]) - n * s->means[k];
 }
 

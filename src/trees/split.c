@@ -114,8 +114,8 @@ static double between(double below, double above) {
   return middle > below ? middle : above;
 }
 
-/* Finds the best cut among the rows of the two bins that meet at `cut`, and moves those rows between
- * the bins so that it falls where they meet. `values` is the view less its missing bin. */
+/* Finds the best cut among the rows of the two bins that meet at `cut`, and moves those rows
+ * between the bins so that it falls where they meet. `values` is the view less its missing bin. */
 static double sharpen(const grower *g, node_rows at, size_t feature, feature_view values,
                       tree_cut *cut) {
   const node_scanner *s = &g->work->scanner;

@@ -23,8 +23,8 @@ typedef struct {
   size_t bins[2]; /* how many of the feature's are in use on each side */
 } chosen_split;
 
-/* If an allowed cut gains more than `least_gain`, appends the best to the tree, all but its children,
- * and sets the workspace's `goes_right` for the feature's bins. */
+/* If an allowed cut gains more than `least_gain`, appends the best to the tree, all but its
+ * children, and sets the workspace's `goes_right` for the feature's bins. */
 bool split_node(grower *g, node_rows at, double least_gain, chosen_split *chosen);
 
 #endif

@@ -14,3 +14,22 @@ mixed_table <- function(n = 400, seed = 1) {
     site = 7L
   )
 }
+
+# Predictors of each kind, and a `signal` that depends on all but `noise`.
+learner_table <- function(n, seed = 1) {
+  withr::local_seed(1000 + seed)
+  data <- data.frame(
+    a = rnorm(n),
+    b = runif(n),
+    count = rpois(n, 3),
+    group = factor(sample(letters[1:6], n, replace = TRUE)),
+    noise = rnorm(n)
+  )
+  effect <- c(0, 1, -1, 0.5, 0, 2)[data$group]
+  data$signal <- sin(2 * data$a) + (data$b > 0.3) * data$count / 2 + effect
+  data
+}
+
+with_response <- function(data, y) cbind(data[names(data) != "signal"], y)
+
+area_under_curve <- function(p, y) (mean(rank(p)[y == 1]) - (sum(y) + 1) / 2) / sum(y == 0)

@@ -59,5 +59,5 @@ test_that("thresholds are round numbers and not rows' values", {
   x <- rnorm(300)
   thresholds <- grow(x, x, min_rows = 5)$tree$threshold
   expect_gt(length(thresholds), 10)
-  expect_identical(thresholds * 16, round(thresholds * 16))
+  expect_identical(thresholds * 32, round(thresholds * 32))
 })
