@@ -1,45 +1,209 @@
-# Chooses the rank by the loss on held-out rows. Whole rows are held out, not single cells, so a
-# component must say something about a subject's other visits to count.
-# `penalize(n)` gives the penalty for n subjects. Returns the shared factors at the chosen rank.
-gcp_search_rank <- function(tensor, penalize, max_rank, max_subjects = 1000L) {
-  tensor <- tensor_subjects(tensor, max_subjects)
-  n_subjects <- length(tensor$start) - 1L
-  held_out <- stats::runif(length(tensor$slot)) < 0.2
-  training <- testing <- tensor
-  training$weight <- tensor$weight * !held_out
-  testing$weight <- tensor$weight * held_out
+#' Choose the rank of a tensor decomposition
+#'
+#' Holds out a share of the cells, fits each rank to the rest, and applies two rules.
+#'
+#' * **Held-out error** takes the lowest rank whose loss on the held-out cells is within one
+#'   standard error of the best.
+#' * **The elbow rule** takes the rank beyond which a component adds at most `epsilon` to the
+#'   [fit score][gcp_fit_score]. From `start`, it goes down while the last component added no more
+#'   than that, or else up while the next one adds more. This is Algorithm 4.1 of the thesis, with
+#'   the scores refreshed at each step, no rank below 1, and the same rank from either direction.
+#'
+#' @inheritParams gcp
+#' @param ranks The ranks to try. By default they count up from 1 until both rules have an answer,
+#'   but not past 60 or the most that the tensor can need.
+#' @param method The rule that sets `rank`: `"holdout"` or `"elbow"`.
+#' @param holdout The share of the observed cells to hold out.
+#' @param epsilon,start The elbow rule's least gain, and the rank that it starts from.
+#' @param ridge As in [gcp()]. `NULL` chooses one for each rank by the held-out error.
+#' @returns A list of class `longsynth_gcp_rank`, with `print()`, `summary()` and `plot()` methods:
+#'   the chosen `rank` and its `ridge`, the answers of both `rules`, and a data frame of `scores`.
+#'   Those are each rank's `ridge`, `fit_score`, held-out `error` per cell beyond a perfect fit, and
+#'   the standard error `se` of its difference from the best.
+#' @references
+#' Karimian Sichani, E. (2024). *Development and Analysis of Markov Chains on Manifolds*.
+#' PhD thesis, University of Ottawa, section 4.3.
+#' @examples
+#' set.seed(1)
+#' component <- function() rnorm(30) %o% rnorm(8) %o% rnorm(10)
+#' x <- component() + component() + component() + rnorm(2400, sd = 0.3)
+#' choice <- gcp_rank(x)
+#' choice
+#' plot(choice)
+#' @export
+gcp_rank <- function(
+  x,
+  ranks = NULL,
+  loss = "gaussian",
+  method = c("holdout", "elbow"),
+  holdout = 0.1,
+  epsilon = 0.01,
+  start = 1,
+  weights = NULL,
+  nonnegative = FALSE,
+  ridge = 0,
+  smooth = 0,
+  loss_by = 2,
+  seed = NULL
+) {
+  call <- environment()
+  check_tensor(if (!missing(x)) x, "x", call)
+  candidates <- checked_ranks(ranks, dim(x), call)
+  method <- rlang::arg_match(method)
+  check_number(holdout, 0, 1, open = TRUE)
+  check_number(epsilon, 0, 1)
+  check_whole_number(start, 1, max(candidates))
+  check_seed(seed)
+  local_optional_seed(seed)
+  spec <- mget(c("loss", "weights", "nonnegative", "ridge", "smooth", "loss_by"))
+  choice <- choose_rank(x, candidates, spec, holdout, call, epsilon, start, try_all = !is.null(ranks))
+  rank <- choice$rules[[method]]
+  ridge <- ridge %||% choice$scores$ridge[choice$scores$rank == rank]
+  structure(c(list(rank = rank, ridge = ridge), choice), class = "longsynth_gcp_rank")
+}
 
-  chosen <- gcp_empty(tensor)
-  least <- start <- gcp_loss_value(testing, chosen)
-  factors <- chosen
-  failures <- 0L
-  for (rank in Filter(function(rank) rank <= max_rank, c(1L, 2L, 3L, 4L, 6L, 8L, 12L, 16L))) {
-    factors <- gcp_fit(training, gcp_widen(factors, rank), penalize(n_subjects), 1e-3, 12L)
-    loss <- gcp_loss_value(testing, factors)
-    # Each further component must add a fiftieth to what the others have gained.
-    needed <- (rank - nrow(chosen$slices)) * 0.02 * (start - least)
-    if (least - loss > needed) {
-      chosen <- factors
-      least <- loss
-      failures <- 0L
-    } else if ((failures <- failures + 1L) == 2L) {
+# Returns the answers of both `rules`, and the `scores`.
+choose_rank <- function(x, ranks, spec, holdout, call, epsilon = 1, start = 1, try_all = FALSE) {
+  choose_ridge <- is.null(spec$ridge)
+  spec$ridge <- spec$ridge %||% 0
+  problem <- with_progress(read_problem(x, spec, call), "Choosing the rank")
+  parts <- hold_out(problem, holdout, call)
+  trials <- list()
+  trial <- NULL
+  for (rank in ranks) {
+    trial <- try_rank(parts, rank, choose_ridge, trial$ridge %||% 0)
+    trial$fit_score <- training_score(parts$training, trial$run, x, spec)
+    trials <- c(trials, list(trial[names(trial) != "run"]))
+    scores <- rank_scores(trials, negligible_gain(problem) / problem$weight)
+    rules <- c(holdout = holdout_rank(scores), elbow = elbow_rank(scores, epsilon, start))
+    if (!try_all && rank >= max(rules + c(3, 1), start)) {
       break
     }
   }
-  chosen[c("slices", "slots")]
+  list(rules = rules, scores = scores)
 }
 
-# A random sample of at most n subjects.
-tensor_subjects <- function(tensor, n) {
-  counts <- diff(tensor$start)
-  if (length(counts) <= n) {
-    return(tensor)
+checked_ranks <- function(ranks, dim, call) {
+  if (is.null(ranks)) {
+    check_gcp_rank(1, dim, call)
+    return(seq_len(min(60, prod(dim) / max(dim), gcp_limits$factor_entries / sum(as.double(dim)))))
   }
-  kept <- sort(sample.int(length(counts), n))
-  rows <- sequence(counts[kept], tensor$start[kept] + 1L)
-  tensor$start <- run_starts(counts[kept])
-  tensor$slot <- tensor$slot[rows]
-  tensor$value <- tensor$value[rows, , drop = FALSE]
-  tensor$weight <- tensor$weight[rows, , drop = FALSE]
-  tensor
+  for (rank in if (length(ranks)) ranks else list(ranks)) {
+    check_gcp_rank(rank, dim, call, arg = "ranks")
+  }
+  sort(unique(as.integer(ranks)))
+}
+
+# Fits one rank and, if asked, walks its ridge up or down from `ridge` while that helps.
+try_rank <- function(parts, rank, choose_ridge, ridge) {
+  training <- parts$training
+  control <- gcp_control(tolerance = search_tolerance(training, rank), rescues = 2)
+  fit_at <- function(ridge, init) {
+    if (choose_ridge) {
+      training$ridge[] <- ridge
+      training$power <- penalty_powers(training$ridge, training$smooth)
+    }
+    run <- fit_problem(training, rank, "auto", 1, init, control)
+    c(list(rank = rank, ridge = max(training$ridge), run = run), held_out_loss(parts$testing, run$factors))
+  }
+  best <- fit_at(ridge, NULL)
+  if (!choose_ridge) {
+    return(best)
+  }
+  unit <- typical_ridge(training, best$run)
+  for (step in c(3, 1 / 3)) {
+    for (i in 1:6) {
+      trial <- fit_at(if (best$ridge == 0) unit / 3 else best$ridge * step, best$run$factors)
+      if (!isTRUE(trial$error < best$error)) {
+        break
+      }
+      best <- trial
+    }
+  }
+  best
+}
+
+# The ridge that a normal prior, as wide as the fitted rows of the longest mode, would amount to.
+typical_ridge <- function(problem, run) {
+  sizes <- Reduce(`*`, lapply(run$grams, diag))^(1 / length(run$grams))
+  ridge <- max(problem$tensor$dim) * dispersion(problem, run$objective) / stats::median(sizes)
+  if (is.finite(ridge)) ridge else 0
+}
+
+training_score <- function(training, run, x, spec) {
+  tensor <- training$tensor
+  if (!is_quadratic(tensor) || any(c(run$ridge, training$smooth) > 0)) {
+    return(fit_score(new_gcp_fit(run, training, x, spec), tensor))
+  }
+  score_of(run$objective, training$squares)
+}
+
+rank_scores <- function(trials, negligible) {
+  column <- function(name) vapply(trials, `[[`, 0, name)
+  best <- trials[[order(column("error"))[1]]]
+  se <- vapply(trials, FUN.VALUE = 0, function(trial) {
+    differences <- trial$parts - best$parts
+    max(sqrt(sum((differences - mean(differences))^2)), 1e6 * negligible)
+  })
+  data.frame(
+    rank = as.integer(column("rank")),
+    ridge = column("ridge"),
+    fit_score = column("fit_score"),
+    error = column("error"),
+    se = se
+  )
+}
+
+holdout_rank <- function(scores) {
+  # A wild fit has a wide standard error too, which should not let it pass.
+  allowance <- pmin(scores$se, 0.1 * min(scores$error) + min(scores$se))
+  scores$rank[which(scores$error <= min(scores$error) + allowance)[1]]
+}
+
+elbow_rank <- function(scores, epsilon, start) {
+  gained <- c(TRUE, diff(scores$fit_score) / diff(scores$rank) > epsilon)
+  at <- max(1L, findInterval(start, scores$rank))
+  while (!gained[at]) {
+    at <- at - 1L
+  }
+  while (isTRUE(gained[at + 1L])) {
+    at <- at + 1L
+  }
+  scores$rank[at]
+}
+
+#' @export
+print.longsynth_gcp_rank <- function(x, ...) {
+  cat(sprintf(
+    "Rank %d: held-out error chooses %d and the elbow rule %d, of %d ranks up to %d.\n",
+    x$rank,
+    x$rules[["holdout"]],
+    x$rules[["elbow"]],
+    nrow(x$scores),
+    max(x$scores$rank)
+  ))
+  invisible(x)
+}
+
+#' @export
+summary.longsynth_gcp_rank <- function(object, ...) object$scores
+
+#' @export
+plot.longsynth_gcp_rank <- function(x, ...) {
+  scores <- x$scores
+  measures <- c(holdout = "Held-out error", elbow = "Fit score (elbow rule)")
+  points <- data.frame(
+    measure = factor(rep(measures, each = nrow(scores)), measures),
+    rank = scores$rank,
+    value = c(scores$error, scores$fit_score),
+    chosen = c(outer(scores$rank, x$rules[names(measures)], `==`))
+  )
+  ggplot2::ggplot(points, ggplot2::aes(.data$rank, .data$value)) +
+    ggplot2::geom_line(colour = "#1b5e8c") +
+    ggplot2::geom_point(colour = "#1b5e8c") +
+    ggplot2::geom_point(data = points[points$chosen, ], colour = "#c2491d", shape = 1, size = 5) +
+    ggplot2::facet_wrap("measure", scales = "free_y") +
+    ggplot2::scale_x_continuous(breaks = function(limits) unique(round(pretty(limits)))) +
+    ggplot2::labs(x = "Rank", y = NULL, caption = "A ring marks each rule's choice.") +
+    ggplot2::theme_minimal()
 }

@@ -14,6 +14,6 @@
 #'
 #' @useDynLib longsynth, .registration = TRUE
 #' @importFrom rlang %||% .data caller_env
-#' @importFrom stats simulate
+#' @importFrom stats fitted predict residuals simulate
 #' @keywords internal
 "_PACKAGE"

@@ -7,6 +7,7 @@ slice_kinds <- c(
   indicator = "bernoulli_logit",
   missing = "bernoulli_logit"
 )
+synthesis_losses <- c("gaussian", "poisson_log", "bernoulli_logit")
 tensor_slots <- 8L
 max_indicators <- 12L
 
@@ -108,48 +109,17 @@ cohort_tensor <- function(cohort, layout, slices) {
   plan <- list(n_slots = tensor_slots, column = slices$column, kind = kind, cell = slices$cell)
   tensor <- .Call(ffi_tensor, layout, cohort, plan, thread_count())
   loss <- unname(slice_kinds[slices$kind])
+  losses <- lapply(loss_makers[synthesis_losses], function(make) make())
   # Errors are correlated over time and between slices, so a value is worth a third of an
-  # independent one, and a slot's many values at most twice that.
+  # independent one, and a slot's many values at most twice that. Squared error is twice a
+  # log-likelihood.
   weight <- 2 / 3 * tensor$count / (tensor$count + 1)
-  list(
-    start = tensor$start,
-    slot = tensor$slot,
-    n_slots = tensor_slots,
-    value = tensor$value,
-    weight = weight * rep(slices$weight, each = nrow(weight)),
-    loss = gcp_loss_codes(loss),
-    offset = gcp_link(loss, slices$mean)
-  )
-}
-
-# A standard normal prior on the subjects. The shared penalties grow with the cohort, which keeps
-# subject rows near that scale and stops a component from serving only a few subjects.
-factor_penalty <- function(n_subjects) {
-  list(
-    subjects = list(ridge = 1),
-    slices = list(ridge = n_subjects / 12, smooth = 0),
-    slots = list(ridge = n_subjects / 4 / tensor_slots, smooth = n_subjects / 4)
-  )
-}
-
-# Returns the shared factors, or NULL at rank 0.
-fit_factors <- function(tensors, rank, n_subjects) {
-  tensor <- tensors$first
-  n_first <- length(tensor$start) - 1L
-  tensors$report("Decomposing the tensor")
-  factors <- if (is.null(rank)) {
-    gcp_search_rank(tensor, factor_penalty, max_rank = n_first %/% 10L)
-  } else {
-    gcp_widen(gcp_empty(tensor), rank)
-  }
-  if (nrow(factors$slices) == 0) {
-    return(NULL)
-  }
-  factors <- gcp_fit(tensor, factors, factor_penalty(n_first), 3e-4, 30L)
-  if (tensors$n > 1) {
-    factors <- gcp_refine(tensors, factors, factor_penalty(n_subjects))
-  }
-  factors[c("slices", "slots")]
+  weight <- weight * rep(slices$weight / ifelse(loss == "gaussian", 2, 1), each = nrow(weight))
+  dim <- c(length(tensor$start) - 1L, length(loss), tensor_slots)
+  layout <- ragged_layout(dim, cbind(row_owners(tensor$start), tensor$slot + 1L))
+  layout$offset <- mapply(function(loss, mean) loss$link(mean), losses[loss], slices$mean)
+  codes <- match(loss, synthesis_losses)
+  with_losses(new_tensor(layout, tensor$value, weight), losses, list(mode = 2L, codes = codes))
 }
 
 # Fits the factors, and puts a posterior draw of each subject's into the layout and the cohorts.
@@ -165,13 +135,11 @@ add_factors <- function(layout, cohorts, schema, rank, n_subjects) {
   if (is.null(factors)) {
     return(list(layout = layout, cohorts = cohorts))
   }
-  rank <- nrow(factors$slices)
-  seeds <- replicate(cohorts$n, draw_seed(), simplify = FALSE)
+  seeds <- sample.int(.Machine$integer.max, cohorts$n)
   with_draws <- map_blocks(cohorts, function(cohort, i) {
     tensor <- if (i == 1) tensors$first else tensor_of(cohort)
-    ridge <- factor_penalty(n_subjects)$subjects$ridge
-    draws <- gcp_sweep(tensor, factors, ridge, steps = gcp_cold_steps, seed = seeds[[i]])$draws
-    rows <- lapply(seq_len(rank), function(r) draws[r, ])
+    draws <- withr::with_seed(seeds[i], draw_subject_rows(tensor, factors))
+    rows <- lapply(seq_len(ncol(draws)), function(r) draws[, r])
     cohort$values <- append(cohort$values, rows, layout$n_subject_columns)
     cohort
   })
@@ -185,14 +153,14 @@ insert_factors <- function(layout, factors, slices, cohort) {
     layout$columns[[index + 1L]]$value_slice <- utils::head(own[!is_mask], 1) - 1L
     layout$columns[[index + 1L]]$mask_slice <- own[is_mask] - 1L
   }
-  rank <- nrow(factors$slices)
+  rank <- ncol(factors$slices)
   before <- layout$n_subject_columns
   columns <- lapply(cohort$values[before + seq_len(rank)], function(draws) {
     layout_column(normal_margin(draws))
   })
   layout$columns <- append(layout$columns, columns, before)
   layout$n_subject_columns <- before + rank
-  layout$factors <- c(factors, rank = rank)
+  layout$factors <- c(lapply(factors, t), rank = rank)
   layout
 }
 

@@ -31,6 +31,8 @@ void dense_scale_float(size_t n, float a, const float *x, float *out) {
   SIMD_PICK(scale_float)(n, a, x, out);
 }
 
-void dense_add_times(size_t n, const double *x, const double *y, double *out) {
-  SIMD_PICK(add_times)(n, x, y, out);
+void dense_add_scaled(size_t n, double a, const double *x, double *out) {
+  SIMD_PICK(add_scaled)(n, a, x, out);
 }
+
+double dense_sum(size_t n, const double *x) { return SIMD_PICK(total)(n, x); }

@@ -6,7 +6,7 @@
 /* Small dense products for worker threads, where BLAS may be neither safe nor fast. */
 
 /* C += A B, for an m x k matrix A with any strides and row-major B (k x n) and C (m x n).
- * `n` is a multiple of SIMD_PAD. */
+ * `n` is a multiple of SIMD_PAD or, for doubles, of simd_lanes(). */
 typedef struct {
   size_t m, n, k;
   size_t a_row, a_column, b_row, c_row; /* strides */
@@ -23,7 +23,9 @@ float dense_dot_float(size_t n, const float *x, const float *y);
 void dense_scale(size_t n, double a, const double *x, double *out);
 void dense_scale_float(size_t n, float a, const float *x, float *out);
 
-/* out += x y, element by element. */
-void dense_add_times(size_t n, const double *x, const double *y, double *out);
+/* out += a x. */
+void dense_add_scaled(size_t n, double a, const double *x, double *out);
+
+double dense_sum(size_t n, const double *x);
 
 #endif

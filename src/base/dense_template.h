@@ -8,10 +8,20 @@
 #define TYPED(name) FN(name##_float)
 #include "base/dense_real.h"
 
-TARGET static void FN(add_times)(size_t n, const double *x, const double *y, double *out) {
+TARGET static void FN(add_scaled)(size_t n, double a, const double *x, double *out) {
   size_t i = 0;
-  for (; i + LANES <= n; i += LANES) {
-    FN(store)(out + i, FN(load)(out + i) + FN(load)(x + i) * FN(load)(y + i));
+  for (; i + LANES <= n; i += LANES) FN(store)(out + i, FN(load)(out + i) + a * FN(load)(x + i));
+  for (; i < n; i++) out[i] += a * x[i];
+}
+
+TARGET static double FN(total)(size_t n, const double *x) {
+  VEC even = {0}, odd = {0};
+  size_t i = 0;
+  for (; i + 2 * LANES <= n; i += 2 * LANES) {
+    even += FN(load)(x + i);
+    odd += FN(load)(x + i + LANES);
   }
-  for (; i < n; i++) out[i] += x[i] * y[i];
+  double total = FN(sum)(even + odd);
+  for (; i < n; i++) total += x[i];
+  return total;
 }

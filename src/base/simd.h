@@ -1,6 +1,8 @@
 #ifndef LONGSYNTH_SIMD_H
 #define LONGSYNTH_SIMD_H
 
+#include <stddef.h>
+
 /* Vector kernels are written once, as a template that base/simd_each.h compiles for every
  * instruction set. Callers pick a copy at run time with SIMD_PICK. */
 
@@ -21,6 +23,9 @@ enum { SIMD_PAD = 8 };
 #endif
 
 extern simd_level simd_current;
+
+/* The doubles in one vector at the current level. */
+static inline size_t simd_lanes(void) { return (size_t)2 << simd_current; }
 
 /* Uses the best level that the processor has, up to `most`. */
 void simd_choose(simd_level most);

@@ -1,40 +1,28 @@
 #ifndef LONGSYNTH_GCP_KERNEL_H
 #define LONGSYNTH_GCP_KERNEL_H
 
-#include "gcp/model.h"
+#include "gcp/shape.h"
 
-/* The fused kernel. One tile of rows at a time, it forms the model values, the loss and the
- * derivatives for one mode, so the model tensor never exists.
- *
- * A "record" is `width` numbers: a vector of length rank, then from `split` on a packed symmetric
- * matrix. A factor row's record holds the row and its outer product; a derivative's holds the
- * gradient and the Hessian. The chain rule is then an elementwise product of records. */
+/* The fused kernel: one threaded pass over a tensor's listed cells. A tile at a time, it forms the
+ * model values, the loss and the derivatives, so the model tensor never exists. */
 
-enum { GCP_TILE = 64, GCP_CHUNK = 64 };
+/* What a pass can sum for each factor row. The totals are its loss and its curvature. */
+typedef enum { PART_GRADIENT, PART_TOTALS, PART_HESSIAN, N_PARTS } gcp_part;
+enum { TOTAL_LOSS, TOTAL_CURVATURE, N_TOTALS };
 
 typedef struct {
-  const gcp_tensor *tensor;
-  const gcp_factors *factors;
-  size_t split, width;
-  const double *slice_records, *slot_records;
-} gcp_kernel;
+  mode_set modes;        /* whose rows to fill in; the others are left alone */
+  double *part[N_PARTS]; /* for all the rows of the shape, or NULL */
+  bool linear;           /* take the data for the slopes: the gradient is then the MTTKRP */
+  double *model;         /* if not NULL, gets the model values, and nothing else is done */
+  double loss;
+  double curvature, curvature_squares; /* over all cells; only with the totals */
+} gcp_pass;
 
-typedef struct {
-  double *paired;                    /* rank x tile: subject row times slot row */
-  double *model, *value, *weight;    /* tile: one slice */
-  double *slope, *curvature;         /* slices x tile */
-  double *row_records, *own_records; /* tile x width, chunk x width */
-  double *row_loss;
-  size_t owner[GCP_TILE];
-} gcp_workspace;
+typedef struct gcp_kernel gcp_kernel;
 
 /* Main thread only. */
-gcp_kernel gcp_kernel_new(const gcp_tensor *tensor, const gcp_factors *factors);
-gcp_workspace gcp_workspace_new(const gcp_kernel *kernel);
-
-/* For `count` subjects from `first` on, at most GCP_CHUNK: stores each one's loss, and adds to
- * `records` the derivatives for every row of `mode` (for subjects, counted from `first`). */
-void gcp_evaluate(const gcp_kernel *kernel, gcp_workspace *work, size_t first, size_t count,
-                  gcp_mode mode, double *loss, double *records);
+gcp_kernel *kernel_new(const gcp_tensor *tensor, const gcp_shape *shape);
+void kernel_run(gcp_kernel *kernel, const double *factors, gcp_pass *pass);
 
 #endif

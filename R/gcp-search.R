@@ -1,0 +1,150 @@
+# Finding the basin of the optimum.
+#
+# A descent from a random start often ends with two components on one true one, and another missed.
+# With a few spare components that is rare, so the search fits too many and merges or drops those
+# that matter least. Doing so again rescues dead components. It starts on a sample of the longest
+# mode's rows, and takes more only while the sample leaves doubt.
+knob <- function(name, default) as.numeric(Sys.getenv(name, default))
+
+# Random components whose sum is near `level` before a barrier, and is 0 otherwise. The first step
+# of ALS then fits the longest mode to the others.
+random_components <- function(problem, rank, level) {
+  factors <- Map(problem$tensor$dim, problem$bounded, f = function(n, bounded) {
+    matrix(if (is.null(bounded)) stats::rnorm(n * rank) else stats::rexp(n * rank), n)
+  })
+  factors[[longest_mode(problem)]][] <- if (problem$barrier) level / rank else 0
+  factors
+}
+
+# Before a barrier, entries are also lifted off zero, which they would be slow to leave.
+within_bounds <- function(problem, factors) {
+  Map(factors, problem$bounded, f = function(factor, bounded) {
+    if (is.null(bounded)) {
+      return(factor)
+    }
+    floor <- rep(0.01 * problem$barrier * colMeans(abs(factor)), each = nrow(factor))
+    low <- which(factor < floor & bounded)
+    replace(factor, low, floor[low])
+  })
+}
+
+# The squared norm of a component that fits noise alone, going by a run of ALS.
+noise_size <- function(problem, run) {
+  dim <- problem$tensor$dim
+  2 * sum(dim) * dispersion(problem, run$objective) * prod(dim) / run$curvature
+}
+
+# A ridge that would just wipe out such a component. It keeps components from growing large and
+# cancelling each other, which is what makes plain descents crawl.
+with_search_ridge <- function(problem, run) {
+  size <- noise_size(problem, run)
+  if (problem$barrier || any(c(problem$ridge, problem$smooth) > 0) || !isTRUE(size > 0)) {
+    return(problem)
+  }
+  n_modes <- length(problem$ridge)
+  gain <- sum(problem$tensor$dim) * dispersion(problem, run$objective)
+  problem$ridge[] <- knob("KAPPA", 1) * gain / size^(1 / n_modes)
+  # Tolerances are shares of the loss, not of this penalty.
+  problem$least <- problem$least + sum(problem$ridge * vapply(run$grams, function(g) sum(diag(g)), 0))
+  problem
+}
+
+# Fits `rank` components by way of a few more, starting from `factors` if there are any.
+widen_and_prune <- function(problem, factors, rank) {
+  wide <- rank + max(2, ceiling(rank / 5))
+  factors <- if (is.null(factors)) {
+    random_components(problem, wide, problem$level)
+  } else {
+    Map(cbind, factors, random_components(problem, wide - factor_rank(factors), problem$level / 20))
+  }
+  tolerance <- search_tolerance(problem, rank)
+  run <- gcp_solve(problem, factors, "als", if (problem$barrier) 5L else 2L)
+  run <- gcp_solve(with_search_ridge(problem, run), run$factors, "lbfgs", 200L, tolerance * knob("WIDE", .5))
+  pruned <- prune_components(problem, run, rank)
+  run <- gcp_descend(problem, pruned$factors, tolerance, 200L)
+  # If the weakest component kept stands far above both the spare ones and noise, none is missing.
+  weakest <- prune_components(problem, run, rank)$costs[2]
+  noise <- if (problem$barrier) 0 else noise_size(problem, run)
+  if (isTRUE(getOption("trace_gcp"))) print(c(pruned$costs, weakest, noise))
+  run$settled <- isTRUE(weakest > knob("GAP", 4) * max(pruned$costs[1], noise))
+  run
+}
+
+# Widens and prunes until that gains nothing worth having.
+rescue <- function(problem, best, rank, rounds) {
+  for (i in seq_len(rounds)) {
+    if (isTRUE(best$settled)) {
+      break
+    }
+    run <- widen_and_prune(problem, live_components(best), rank)
+    gain <- best$objective - run$objective
+    if (isTRUE(gain > 0)) {
+      best <- run
+    }
+    best$settled <- run$settled && isTRUE(gain > -worthwhile(problem, best, rank))
+    if (!isTRUE(gain > worthwhile(problem, best, rank))) {
+      break
+    }
+  }
+  best
+}
+
+worthwhile <- function(problem, run, rank) {
+  10 * search_tolerance(problem, rank) * (run$objective - problem$least) + negligible_gain(problem)
+}
+
+live_components <- function(run) {
+  sizes <- Reduce(`*`, lapply(run$grams, diag))
+  live <- sizes > 1e-20 * max(sizes)
+  if (any(live)) lapply(run$factors, function(factor) factor[, live, drop = FALSE])
+}
+
+# Nested samples of the longest mode's rows, each a few times the last, and then all of them.
+search_samples <- function(problem, rank, weights) {
+  mode <- longest_mode(problem)
+  dim <- problem$tensor$dim
+  seen <- which(weights[[mode]] > 0)
+  share <- max(knob("CELLS", 50) * rank * sum(dim[-mode]), 3e4) / problem$count
+  sizes <- ceiling(max(share * length(seen), rank + 20)) * 5^(0:12)
+  sizes <- sizes[2.5 * sizes < length(seen)]
+  shuffled <- seen[sample.int(length(seen), max(0, sizes))]
+  c(lapply(sizes, function(n) sort(shuffled[seq_len(n)])), list(seq_len(dim[mode])))
+}
+
+# Takes factors from a sample to a problem in which it is these `rows` of a mode.
+extend_rows <- function(problem, factors, mode, rows) {
+  found <- factors[[mode]]
+  blank <- if (problem$barrier) colMeans(found) else 0
+  factors[[mode]] <- matrix(blank, problem$tensor$dim[mode], ncol(found), byrow = TRUE)
+  factors[[mode]][rows, ] <- found
+  factors <- within_bounds(problem, factors)
+  if (problem$complete) factors else gcp_solve(only_free(problem, mode), factors, "als", 1L)$factors
+}
+
+# Factors near the best optimum that `starts` searches find.
+gcp_search <- function(problem, rank, weights, starts, rescues) {
+  mode <- longest_mode(problem)
+  samples <- search_samples(problem, rank, weights)
+  last <- length(samples)
+  problem_at <- function(level) {
+    if (level == last) problem else problem_rows(problem, mode, samples[[level]])
+  }
+  part <- problem_at(1)
+  runs <- lapply(seq_len(starts), function(start) {
+    rescue(part, widen_and_prune(part, NULL, rank), rank, rescues)
+  })
+  best <- runs[[order(vapply(runs, `[[`, 0, "objective"))[1]]]
+  level <- 1
+  while (level < last) {
+    rows <- samples[[level]]
+    level <- if (best$settled) last else level + 1
+    part <- problem_at(level)
+    factors <- extend_rows(part, best$factors, mode, match(rows, samples[[level]]))
+    if (best$settled) {
+      return(factors)
+    }
+    run <- gcp_descend(part, factors, search_tolerance(part, rank), 200L)
+    best <- rescue(part, c(run, settled = FALSE), rank, rescues)
+  }
+  best$factors
+}
