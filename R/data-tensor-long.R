@@ -85,7 +85,11 @@ checked_variables <- function(variables, data, keys, call) {
 }
 
 label_values <- function(x) {
-  if (is.double(x) && !is.object(x)) trimws(formatC(x, digits = 15, format = "fg")) else as.character(x)
+  if (is.double(x) && !is.object(x)) {
+    trimws(formatC(x, digits = 15, format = "fg"))
+  } else {
+    as.character(x)
+  }
 }
 
 align_visits <- function(subject, times, align, time, call) {
@@ -142,7 +146,11 @@ ragged_cells <- function(index, dim) {
 array_like <- function(values, x) {
   long <- if (inherits(x, "longsynth_ragged")) c(x$long, x["index"]) else attr(x, "long")
   attributes(values) <- list(dim = dim(x), dimnames = dimnames(x))
-  if (is.null(long)) values else structure(values, long = long, class = c("longsynth_tensor", "array"))
+  if (is.null(long)) {
+    values
+  } else {
+    structure(values, long = long, class = c("longsynth_tensor", "array"))
+  }
 }
 
 expand_ragged <- function(x, cure, call) {
@@ -199,9 +207,13 @@ as.data.frame.longsynth_ragged <- function(x, ...) long_frame(x$long, x$index[, 
 
 long_frame <- function(long, subject, values) {
   widths <- vapply(long$columns, function(column) max(1L, length(column$labels)), 1L)
-  columns <- Map(long$columns, split(seq_len(sum(widths)), rep(seq_along(widths), widths)), f = function(column, at) {
-    restore_column(column, values[, at, drop = FALSE])
-  })
+  columns <- Map(
+    long$columns,
+    split(seq_len(sum(widths)), rep(seq_along(widths), widths)),
+    f = function(column, at) {
+      restore_column(column, values[, at, drop = FALSE])
+    }
+  )
   keys <- stats::setNames(list(long$subjects[subject], long$times), c(long$id, long$time))
   list2DF(c(keys, columns))
 }
@@ -215,5 +227,9 @@ restore_column <- function(column, values) {
   }
   values <- values[, 1]
   typed <- suppressWarnings(as.vector(values, typeof(prototype)))
-  if (identical(as.double(typed), replace(values, is.na(values), NA)) || is.double(prototype)) restore_type(typed, prototype) else values
+  if (identical(as.double(typed), replace(values, is.na(values), NA)) || is.double(prototype)) {
+    restore_type(typed, prototype)
+  } else {
+    values
+  }
 }

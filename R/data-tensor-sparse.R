@@ -21,13 +21,24 @@
 #' cells <- cells[cells$Freq > 0, ]
 #' gcp(sparse_tensor(cells[1:4], cells$Freq), rank = 2, loss = "poisson")
 #' @export
-sparse_tensor <- function(index, values, dim = NULL, absent = c("zero", "missing"), dimnames = NULL) {
+sparse_tensor <- function(
+  index,
+  values,
+  dim = NULL,
+  absent = c("zero", "missing"),
+  dimnames = NULL
+) {
   call <- environment()
   absent <- rlang::arg_match(absent)
   positions <- read_positions(if (!missing(index)) index, call)
   n <- length(positions$columns[[1]])
-  if (missing(values) || !(is.numeric(values) || is.logical(values)) || !length(values) %in% c(1, n)) {
-    abort_input("{.arg values} must have a number for each of the {n} row{?s} of {.arg index}.", call)
+  if (
+    missing(values) || !(is.numeric(values) || is.logical(values)) || !length(values) %in% c(1, n)
+  ) {
+    abort_input(
+      "{.arg values} must have a number for each of the {n} row{?s} of {.arg index}.",
+      call
+    )
   }
   dim <- checked_sparse_dim(dim %||% positions$dim, positions$columns, call)
   index <- matrix(as.integer(unlist(positions$columns, use.names = FALSE)), n, length(dim))
@@ -72,20 +83,13 @@ read_positions <- function(index, call) {
   )
 }
 
-check_positions <- function(positions, size, mode, call, arg = "index") {
+check_positions <- function(positions, size, mode, call) {
   fine <- is.numeric(positions) &&
     isTRUE(min(positions, 1) == 1 && max(positions, 1) <= size) &&
     (is.integer(positions) || all(positions == trunc(positions)))
   if (!fine) {
     inside <- if (is.numeric(positions)) positions >= 1 & positions <= size & positions %% 1 == 0
-    row <- max(1, which.min(inside %in% TRUE))
-    abort_input(
-      c(
-        "Row {row} of {.arg {arg}} has {format(positions[row])} for mode {mode}.",
-        i = "Positions are whole numbers from 1 to {format_count(size)}."
-      ),
-      call
-    )
+    for (row in max(1, which.min(inside %in% TRUE))) abort_input(c("Row {row} of {.arg index} has {format(positions[row])} for mode {mode}.", i = "Positions are whole numbers from 1 to {format_count(size)}."), call)
   }
 }
 
@@ -130,8 +134,15 @@ checked_dimnames <- function(dimnames, dim, call) {
   if (is.null(dimnames)) {
     return(NULL)
   }
-  if (!is.list(dimnames) || length(dimnames) != length(dim) || any(lengths(dimnames) > 0 & lengths(dimnames) != dim)) {
-    abort_input("{.arg dimnames} must be a list with no names, or {dim} names, for the modes.", call)
+  if (
+    !is.list(dimnames) ||
+      length(dimnames) != length(dim) ||
+      any(lengths(dimnames) > 0 & lengths(dimnames) != dim)
+  ) {
+    abort_input(
+      "{.arg dimnames} must be a list with no names, or {dim} names, for the modes.",
+      call
+    )
   }
   lapply(dimnames, function(names) if (length(names)) as.character(names))
 }
@@ -188,5 +199,8 @@ as.data.frame.longsynth_sparse <- function(x, ...) {
     labels <- dimnames(x)[[mode]]
     if (is.null(labels)) rows else factor(labels, unique(labels))[rows]
   })
-  list2DF(stats::setNames(c(columns, list(x$values[as_given])), make.unique(c(mode_names(x), "value"))))
+  list2DF(stats::setNames(
+    c(columns, list(x$values[as_given])),
+    make.unique(c(mode_names(x), "value"))
+  ))
 }

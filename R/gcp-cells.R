@@ -14,8 +14,8 @@ check_cells <- function(tensor, dimnames, call, arg = "x") {
     if (unlisted && !loss_domains[[tensor$losses[[k]]$domain]]$holds(0)) {
       abort_input(
         c(
-          "The absent cells of {.arg {arg}} are zeros, which the loss {.val {tensor$losses[[k]]$name}}
-           does not allow.",
+          "The absent cells of {.arg {arg}} are zeros, which the loss
+           {.val {tensor$losses[[k]]$name}} does not allow.",
           i = "If they are unknown, use {.code sparse_tensor(absent = \"missing\")}."
         ),
         call
@@ -37,8 +37,15 @@ check_domain <- function(tensor, k, survey, dimnames, arg, call) {
   refuse_cell <- function(is_bad, message) {
     counts <- cell_losses(tensor) == k & (tensor$weight %||% 1) > 0
     at <- which(is_bad(as.vector(tensor$value)) & counts)[1]
-    found <- sprintf("%s[%s] is %s", arg, cell_name(tensor, at, dimnames), format(tensor$value[at]))
-    abort_input(c("{found}, but {message[[1]]}", i = "{message[[2]]}"), call)
+    value <- tensor$value[at]
+    abort_input(
+      c(
+        "{arg}[{cell_name(tensor, at, dimnames)}] is {format(value)}, but {message[[1]]}",
+        i = "{message[[2]]}"
+      ),
+      call,
+      value = value
+    )
   }
   if (largest > most) {
     cure <- "Set it to NA if it is missing, or rescale the data."

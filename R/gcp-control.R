@@ -9,8 +9,8 @@
 #'   tensor and half from its zeros, and is the default for such a tensor. `"uniform"` takes any
 #'   cell alike.
 #' @param batch The cells in each of Adam's steps. By default, 4 for each factor row.
-#' @param epoch The steps in each of Adam's epochs. An epoch is judged on one fixed sample: a bad one
-#'   is undone and the rate is cut to a quarter. The fourth cut ends the fit.
+#' @param epoch The steps in each of Adam's epochs. An epoch is judged on one fixed sample: a bad
+#'   one is undone and the rate is cut to a quarter. The fourth cut ends the fit.
 #' @param rate Adam's first step size, as a share of a factor column's root mean square.
 #' @returns Settings for the `control` argument of [gcp()].
 #' @inherit gcp references

@@ -16,8 +16,8 @@
 #' * `"lbfgs"` is a bound-constrained quasi-Newton method on all the modes at once, preconditioned
 #'   by each row's curvature.
 #' * `"adam"` takes stochastic steps on sampled cells; see [gcp_control()].
-#' * `"auto"` runs ALS and then L-BFGS. It uses Adam for a large sparse tensor whose absent cells are
-#'   zeros, unless the loss is `"gaussian"` or `"poisson"`: for those, the zeros cost nothing.
+#' * `"auto"` runs ALS and then L-BFGS. It uses Adam for a large sparse tensor whose absent cells
+#'   are zeros, unless the loss is `"gaussian"` or `"poisson"`: for those, the zeros cost nothing.
 #'
 #' @section Penalties:
 #' A factor column `a` adds `ridge * sum(a^2) + smooth * sum(diff(a)^2)` to the loss. A component
@@ -138,7 +138,9 @@ check_solver <- function(solver, control, problem, call) {
       call
     )
   }
-  if (solver == "adam" && identical(control$sampling, "stratified") && !problem$tensor$absent_zero) {
+  if (
+    solver == "adam" && identical(control$sampling, "stratified") && !problem$tensor$absent_zero
+  ) {
     abort_input(
       c(
         "Stratified {.arg sampling} needs a tensor whose absent cells are zeros.",

@@ -39,10 +39,19 @@ gcp_impute <- function(
     spec$ridge <- ridge %||% choice$scores$ridge[choice$scores$rank == rank]
   }
   problem <- with_progress(read_problem(x, spec, call), "Decomposing the tensor")
-  fit <- new_gcp_fit(fit_problem(problem, rank, "auto", NULL, NULL, gcp_control()), problem, x, spec)
+  fit <- new_gcp_fit(
+    fit_problem(problem, rank, "auto", NULL, NULL, gcp_control()),
+    problem,
+    x,
+    spec
+  )
   tensor <- read_tensor(filled)
   missing <- which(is.na(tensor$value))
   means <- fitted_at(fit, tensor, call = call)[missing]
-  if (is_listed(filled)) filled$values[missing] <- means else filled[missing] <- means
+  if (is_listed(filled)) {
+    filled$values[missing] <- means
+  } else {
+    filled[missing] <- means
+  }
   filled
 }

@@ -65,11 +65,12 @@ checked_weights <- function(weights, x, call) {
     abort_input("{.arg weights} must be numbers, not {describe_value(weights)}.", call)
   }
   weight <- per_cell(weights, x, "weights", call)
-  if (!isTRUE(min(weight, 0) == 0 && max(weight, 0) <= gcp_limits$magnitude)) {
-    at <- which(!(weights >= 0 & weights <= gcp_limits$magnitude) | is.na(weights))[1]
+  most <- gcp_limits$magnitude
+  fine <- isTRUE(min(weight, 0) == 0 && max(weight, 0) <= most)
+  for (at in if (!fine) which(is.na(weights) | weights < 0 | weights > most)) {
     abort_input(
       c(
-        "{.arg weights} must be from 0 to {gcp_limits$magnitude}, but element {at} is {weights[at]}.",
+        "{.arg weights} must be from 0 to {most}, but element {at} is {weights[at]}.",
         i = "Give a cell weight 0 to leave it out."
       ),
       call
@@ -106,6 +107,10 @@ read_losses <- function(loss, loss_by, x, call) {
   } else {
     list(codes = entry_losses(loss, per_cell(loss_by, x, "loss_by", call), call))
   }
+  distinct_losses(loss, assignment, call)
+}
+
+distinct_losses <- function(loss, assignment, call) {
   distinct <- unique(as.list(unname(loss)))
   if (length(distinct) > 255) {
     abort_input("{.arg loss} has {length(distinct)} different losses; the limit is 255.", call)

@@ -35,7 +35,10 @@ own_terms <- function(loss, spread) {
     x_seen <- x[seen]
     m <- m[seen] + loss$epsilon
     slope <- own_result(loss, "derivative", x_seen, m)
-    terms <- list(value = spread_out(own_result(loss, "value", x_seen, m)), slope = spread_out(slope))
+    terms <- list(
+      value = spread_out(own_result(loss, "value", x_seen, m)),
+      slope = spread_out(slope)
+    )
     if (second) {
       step <- 0.1 * if (loss$bounded) m else ifelse(slope > 0, -spread, spread)
       curvature <- abs((own_result(loss, "derivative", x_seen, m + step) - slope) / step)
@@ -53,7 +56,12 @@ own_minimum <- function(loss, x, together = FALSE) {
   width <- -2 * low[1]
   for (i in 1:36) {
     width <- width / 2
-    slope <- suppressWarnings(own_result(loss, "derivative", x, rep_len(model(low + width), length(x))))
+    slope <- suppressWarnings(own_result(
+      loss,
+      "derivative",
+      x,
+      rep_len(model(low + width), length(x))
+    ))
     slope <- if (together) sum(slope) else slope
     # A slope that overflows does so far out on its own side.
     low <- low + width * ifelse(is.na(slope), low + width < 0, slope < 0)

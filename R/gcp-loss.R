@@ -17,11 +17,11 @@
 #' | `"negative_binomial"` | `(size + x) * log(1 + m) - x * log(m)` | counts | `size * m` |
 #' | `"bernoulli_odds"` | `log(1 + m) - x * log(m)` | 0, 1 | `m / (1 + m)` |
 #' | `"bernoulli_logit"` | `log(1 + exp(m)) - x * m` | 0, 1 | `plogis(m)` |
-#' | `"modified_huber"` | `max(0, 1 - x * m)^2` down to `x * m = -1`, then `-4 * x * m` | -1, 1 | `m`, cut at -1 and 1 |
+#' | `"modified_huber"` | `max(0, 1 - x * m)^2` up to 4, then linear | -1, 1 | `m`, cut at -1, 1 |
 #'
-#' A loss that takes a logarithm or power of `m` needs non-negative factors, and adds a tiny share of
-#' the data's mean to `m`. The beta-divergence becomes the Poisson loss at `beta = 1` and the gamma
-#' loss at 0; from 0 down it needs data above 0.
+#' A loss that takes a logarithm or power of `m` needs non-negative factors, and adds a tiny share
+#' of the data's mean to `m`. The beta-divergence becomes the Poisson loss at `beta = 1` and the
+#' gamma loss at 0; from 0 down it needs data above 0.
 #'
 #' @param name A name from the table. Leave it out to give your own loss.
 #' @param threshold Where Huber's loss turns linear. By default, a quarter of the data's [mad()].

@@ -7,8 +7,8 @@
 #'   are given, up to 500 million.
 #' @param ... Not used.
 #' @returns `fitted()` gives an array like the data, with a value in missing cells too, or a vector
-#'   for `index`. `residuals()` gives the data less the mean, in the data's own form: for a sparse or
-#'   ragged tensor, at its entries only.
+#'   for `index`. `residuals()` gives the data less the mean, in the data's own form: for a sparse
+#'   or ragged tensor, at its entries only.
 #' @examples
 #' fit <- gcp(HairEyeColor, rank = 2, loss = "poisson_log", seed = 1)
 #' fitted(fit, index = rbind(c(1, 1, 1), c(4, 2, 2)))
@@ -24,7 +24,10 @@ fitted.longsynth_gcp <- function(object, type = c("mean", "model"), index = NULL
     return(array_like(fitted_at(object, dense_layout(dim), type, call), object$x))
   }
   if (!is.matrix(index) || ncol(index) != length(dim)) {
-    abort_input("{.arg index} must be a matrix with a column for each of {length(dim)} modes.", call)
+    abort_input(
+      "{.arg index} must be a matrix with a column for each of {length(dim)} modes.",
+      call
+    )
   }
   for (mode in seq_along(dim)) {
     check_positions(index[, mode], dim[mode], mode, call)
@@ -175,7 +178,10 @@ fit_new_rows <- function(fit, newdata, mode, weights, call) {
   tensor <- with_losses(read_tensor(newdata, weights, call), fit$losses, fit$assignment)
   checked <- check_cells(best_storage(tensor, FALSE, call), dimnames(newdata), call, "newdata")
   bounded <- bounded_rows(checked$tensor, fit$nonnegative)
-  problem <- only_free(new_problem(checked$tensor, bounded = bounded, surveys = checked$surveys), mode)
+  problem <- only_free(
+    new_problem(checked$tensor, bounded = bounded, surveys = checked$surveys),
+    mode
+  )
   unseen <- row_weights(problem)[[mode]] == 0 & !tensor$absent_zero
   problem$ridge <- fit$row_ridge * (col(fit$row_ridge) == mode)
   factors <- weighted_factors(fit, mode)

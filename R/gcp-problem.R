@@ -13,7 +13,11 @@ new_problem <- function(
   total <- function(field) sum(vapply(surveys, `[[`, 0, field))
   unlisted <- if (tensor$absent_zero) prod(tensor$dim) - listed_cells(tensor) else 0
   all_seen <- total("count") + unlisted == prod(tensor$dim)
-  own_least <- mapply(function(loss, survey) sum(loss$least * survey$weight), tensor$losses, surveys)
+  own_least <- mapply(
+    function(loss, survey) sum(loss$least * survey$weight),
+    tensor$losses,
+    surveys
+  )
   list(
     tensor = tensor,
     ridge = ridge,
@@ -64,7 +68,11 @@ model_level <- function(losses, surveys, unlisted) {
 # columns. A smooth mode without a ridge is charged for the roughness of the whole component.
 penalty_powers <- function(ridge, smooth) {
   vapply(seq_along(ridge), FUN.VALUE = ridge, function(mode) {
-    if (ridge[mode] > 0) (ridge == 0) / sum(ridge > 0) else (smooth[mode] > 0) * (seq_along(ridge) != mode)
+    if (ridge[mode] > 0) {
+      (ridge == 0) / sum(ridge > 0)
+    } else {
+      (smooth[mode] > 0) * (seq_along(ridge) != mode)
+    }
   })
 }
 
@@ -75,7 +83,12 @@ problem_rows <- function(problem, mode, rows, sampled = TRUE) {
   shares <- replace(rep(share, length(problem$ridge)), mode, 1)
   bounded <- replace(problem$bounded, mode, list(problem$bounded[[mode]][rows]))
   smooth <- replace(problem$smooth * shares, mode, 0)
-  part <- new_problem(tensor_rows(problem$tensor, mode, rows), problem$ridge * shares, smooth, bounded)
+  part <- new_problem(
+    tensor_rows(problem$tensor, mode, rows),
+    problem$ridge * shares,
+    smooth,
+    bounded
+  )
   c(part, report = problem$report)
 }
 
@@ -113,7 +126,11 @@ row_weights <- function(problem) {
   }
   # Beside zeros, a listed cell counts even if it is missing.
   if (tensor$absent_zero) {
-    return(Map(function(mode, n) tabulate(tensor$index[, mode], n), seq_along(tensor$dim), tensor$dim))
+    return(Map(
+      function(mode, n) tabulate(tensor$index[, mode], n),
+      seq_along(tensor$dim),
+      tensor$dim
+    ))
   }
   problem$tensor <- with_losses(tensor, list(loss_makers$gaussian()))
   zeros <- lapply(tensor$dim, function(n) matrix(0, n, 1))

@@ -56,7 +56,16 @@ gcp_rank <- function(
   check_seed(seed)
   local_optional_seed(seed)
   spec <- mget(c("loss", "weights", "nonnegative", "ridge", "smooth", "loss_by"))
-  choice <- choose_rank(x, candidates, spec, holdout, call, epsilon, start, try_all = !is.null(ranks))
+  choice <- choose_rank(
+    x,
+    candidates,
+    spec,
+    holdout,
+    call,
+    epsilon,
+    start,
+    try_all = !is.null(ranks)
+  )
   rank <- choice$rules[[method]]
   ridge <- ridge %||% choice$scores$ridge[choice$scores$rank == rank]
   structure(c(list(rank = rank, ridge = ridge), choice), class = "longsynth_gcp_rank")
@@ -104,7 +113,10 @@ try_rank <- function(parts, rank, choose_ridge, ridge) {
       training$power <- penalty_powers(training$ridge, training$smooth)
     }
     run <- fit_problem(training, rank, "auto", 1, init, control)
-    c(list(rank = rank, ridge = max(training$ridge), run = run), held_out_loss(parts$testing, run$factors))
+    c(
+      list(rank = rank, ridge = max(training$ridge), run = run),
+      held_out_loss(parts$testing, run$factors)
+    )
   }
   best <- fit_at(ridge, NULL)
   if (!choose_ridge) {

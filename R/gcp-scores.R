@@ -55,7 +55,9 @@ check_gcp_fit <- function(fit, call = caller_env()) {
   }
 }
 
-has_link <- function(fit) !all(vapply(fit$losses, function(loss) identical(loss$mean, identity), TRUE))
+has_link <- function(fit) {
+  !all(vapply(fit$losses, function(loss) identical(loss$mean, identity), TRUE))
+}
 
 squares_at_zeros <- function(fit, tensor, listed_means) {
   if (!has_link(fit)) {
@@ -177,9 +179,12 @@ tensor_times <- function(tensor, values, matrices) {
       group <- group + max(group, 0) * (later - 1)
       group <- match(group, unique(group))
     }
-    values <- do.call(cbind, lapply(seq_len(nrow(matrices[[mode]])), function(r) {
-      rowsum(values * matrices[[mode]][r, rows[[mode]]], group, reorder = FALSE)
-    }))
+    values <- do.call(
+      cbind,
+      lapply(seq_len(nrow(matrices[[mode]])), function(r) {
+        rowsum(values * matrices[[mode]][r, rows[[mode]]], group, reorder = FALSE)
+      })
+    )
     rows <- lapply(rows, `[`, !duplicated(group))
   }
   colSums(values)

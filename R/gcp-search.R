@@ -4,7 +4,6 @@
 # With a few spare components that is rare, so the search fits too many and merges or drops those
 # that matter least. Doing so again rescues dead components. It starts on a sample of the longest
 # mode's rows, and takes more only while the sample leaves doubt.
-knob <- function(name, default) as.numeric(Sys.getenv(name, default))
 
 # Random components whose sum is near `level` before a barrier, and is 0 otherwise. The first step
 # of ALS then fits the longest mode to the others.
@@ -43,9 +42,10 @@ with_search_ridge <- function(problem, run) {
   }
   n_modes <- length(problem$ridge)
   gain <- sum(problem$tensor$dim) * dispersion(problem, run$objective)
-  problem$ridge[] <- knob("KAPPA", 1) * gain / size^(1 / n_modes)
+  problem$ridge[] <- gain / size^(1 / n_modes)
   # Tolerances are shares of the loss, not of this penalty.
-  problem$least <- problem$least + sum(problem$ridge * vapply(run$grams, function(g) sum(diag(g)), 0))
+  problem$least <- problem$least +
+    sum(problem$ridge * vapply(run$grams, function(g) sum(diag(g)), 0))
   problem
 }
 
@@ -59,14 +59,13 @@ widen_and_prune <- function(problem, factors, rank) {
   }
   tolerance <- search_tolerance(problem, rank)
   run <- gcp_solve(problem, factors, "als", if (problem$barrier) 5L else 2L)
-  run <- gcp_solve(with_search_ridge(problem, run), run$factors, "lbfgs", 200L, tolerance * knob("WIDE", .5))
+  run <- gcp_solve(with_search_ridge(problem, run), run$factors, "lbfgs", 200L, tolerance / 2)
   pruned <- prune_components(problem, run, rank)
   run <- gcp_descend(problem, pruned$factors, tolerance, 200L)
   # If the weakest component kept stands far above both the spare ones and noise, none is missing.
   weakest <- prune_components(problem, run, rank)$costs[2]
   noise <- if (problem$barrier) 0 else noise_size(problem, run)
-  if (isTRUE(getOption("trace_gcp"))) print(c(pruned$costs, weakest, noise))
-  run$settled <- isTRUE(weakest > knob("GAP", 4) * max(pruned$costs[1], noise))
+  run$settled <- isTRUE(weakest > 4 * max(pruned$costs[1], noise))
   run
 }
 
@@ -104,7 +103,7 @@ search_samples <- function(problem, rank, weights) {
   mode <- longest_mode(problem)
   dim <- problem$tensor$dim
   seen <- which(weights[[mode]] > 0)
-  share <- max(knob("CELLS", 50) * rank * sum(dim[-mode]), 3e4) / problem$count
+  share <- max(50 * rank * sum(dim[-mode]), 3e4) / problem$count
   sizes <- ceiling(max(share * length(seen), rank + 20)) * 5^(0:12)
   sizes <- sizes[2.5 * sizes < length(seen)]
   shuffled <- seen[sample.int(length(seen), max(0, sizes))]

@@ -33,7 +33,6 @@ gcp_solve <- function(
   run <- .Call(ffi_gcp_solve, problem_at_rank(problem, rank), factors, plan, thread_count())
   run$objective <- run$trace[length(run$trace)]
   run$solver <- solver
-  if (isTRUE(getOption("trace_gcp"))) cat(sprintf("%s %s rank %d: %d its, excess %.6g at %.3f\n", paste(problem$tensor$dim, collapse="x"), solver, rank, length(run$trace) - 1, (run$objective - problem$least) / problem$weight, as.numeric(Sys.time()) %% 100))
   run
 }
 
@@ -54,7 +53,9 @@ gcp_descend <- function(problem, factors, tolerance, iterations) {
 
 # A gain that is lost in rounding, or is next to nothing beside the data.
 negligible_gain <- function(problem) {
-  1e-14 * abs(problem$least) + problem$null_loss * if (is_quadratic(problem$tensor)) 1e-18 else 1e-12
+  1e-14 *
+    abs(problem$least) +
+    problem$null_loss * if (is_quadratic(problem$tensor)) 1e-18 else 1e-12
 }
 
 # The share of the loss that the model's parameters would take off pure noise. An iteration that

@@ -7,10 +7,10 @@
 #' @param components Which components to show. By default, up to the 8 largest.
 #' @param modes Which modes to show, by number. By default, all.
 #' @param ... Not used.
-#' @returns `summary()` gives a list with the `fit_score` and a table of the `components`: each one's
-#'   weight, its share of the sum of the squared weights, and its `overlap`, the product of cosines
-#'   with the component most like it. An overlap near -1 shows two components that cancel, which a
-#'   `ridge` or a lower rank cures. `plot()` gives a ggplot.
+#' @returns `summary()` gives a list with the `fit_score` and a table of the `components`: each
+#'   one's weight, its share of the sum of the squared weights, and its `overlap`, the product of
+#'   cosines with the component most like it. An overlap near -1 shows two components that cancel,
+#'   which a `ridge` or a lower rank cures. `plot()` gives a ggplot.
 #' @examples
 #' fit <- gcp(HairEyeColor, rank = 2, loss = "poisson", seed = 1)
 #' summary(fit)
@@ -40,16 +40,22 @@ describe_gcp <- function(fit) {
   }
   solver <- c(als = "ALS", lbfgs = "L-BFGS", adam = "Adam")[[fit$solver]]
   c(
-    sprintf("A rank-%d GCP decomposition of a %s tensor", length(fit$weights), format_dim(dim(fit$x))),
+    sprintf(
+      "A rank-%d GCP decomposition of a %s tensor",
+      length(fit$weights),
+      format_dim(dim(fit$x))
+    ),
     paste("Loss:", toString(vapply(fit$losses, format, ""))),
     if (any(fit$nonnegative)) paste("Non-negative modes:", toString(which(fit$nonnegative))),
     by_mode("Ridge by mode", fit$ridge),
     by_mode("Smoothness by mode", fit$smooth),
-    cli::pluralize(
-      "{if (fit$converged) 'Converged' else 'Not converged'} after {length(fit$trace) - 1}
-       iteration{?s}, ending with {solver}; objective {format(fit$objective, digits = 7)}"
-    ) |>
-      gsub(pattern = "\\s+", replacement = " "),
+    sprintf(
+      "%s at iteration %d, by %s; objective %.7g",
+      if (fit$converged) "Converged" else "Not converged",
+      length(fit$trace) - 1L,
+      solver,
+      fit$objective
+    ),
     if (!fit$converged) "Allow more with gcp_control(iterations = ), or go on with init = ."
   )
 }
@@ -88,21 +94,29 @@ plot.longsynth_gcp <- function(
   }
   rank <- length(x$weights)
   components <- among(components %||% seq_len(min(rank, 8)), rank, "components")
-  plot_gcp_factors(x, components, among(modes %||% seq_along(x$factors), length(x$factors), "modes"))
+  plot_gcp_factors(
+    x,
+    components,
+    among(modes %||% seq_along(x$factors), length(x$factors), "modes")
+  )
 }
 
 # The modes share one axis, each with a stretch of its own, so that each can have its own labels.
 plot_gcp_factors <- function(fit, components, modes) {
   axes <- lapply(modes, mode_axis, fit = fit)
-  entries <- do.call(rbind, Map(axes, modes, f = function(axis, mode) {
-    data.frame(
-      mode = mode_names(fit$x)[mode],
-      shape = axis$shape,
-      component = rep(components, each = length(axis$rows)),
-      position = axis$position,
-      value = c(fit$factors[[mode]][axis$rows, components]) * axis$scale[rep(components, each = length(axis$rows))]
-    )
-  }))
+  entries <- do.call(
+    rbind,
+    Map(axes, modes, f = function(axis, mode) {
+      data.frame(
+        mode = mode_names(fit$x)[mode],
+        shape = axis$shape,
+        component = rep(components, each = length(axis$rows)),
+        position = axis$position,
+        value = c(fit$factors[[mode]][axis$rows, components]) *
+          axis$scale[rep(components, each = length(axis$rows))]
+      )
+    })
+  )
   entries$mode <- factor(entries$mode, unique(entries$mode))
   titles <- sprintf("%d: weight %s", components, signif(fit$weights[components], 3))
   entries$component <- factor(entries$component, components, titles)
@@ -130,7 +144,13 @@ mode_axis <- function(mode, fit) {
   factor <- fit$factors[[mode]]
   n <- nrow(factor)
   is_timed <- mode == 3 && inherits(fit$x, c("longsynth_tensor", "longsynth_ragged"))
-  shape <- if (n > 1 && (is_timed || fit$smooth[mode] > 0)) "line" else if (n <= 30) "bars" else "points"
+  shape <- if (n > 1 && (is_timed || fit$smooth[mode] > 0)) {
+    "line"
+  } else if (n <= 30) {
+    "bars"
+  } else {
+    "points"
+  }
   rows <- unique(round(seq(1, n, length.out = min(n, 5000))))
   marked <- if (shape == "bars") rows else unique(round(seq(1, n, length.out = 5)))
   start <- 4 * mode * max(dim(fit$x))

@@ -31,7 +31,11 @@ new_tensor <- function(layout, value, weight = NULL, absent_zero = FALSE) {
 }
 
 listed_cells <- function(tensor) {
-  if (is.null(tensor$index)) prod(tensor$dim) else nrow(tensor$index) * prod(tensor$dim[tensor$inner])
+  if (is.null(tensor$index)) {
+    prod(tensor$dim)
+  } else {
+    nrow(tensor$index) * prod(tensor$dim[tensor$inner])
+  }
 }
 
 # The row of `mode` that each of the listed cells `at` lies in.
@@ -89,7 +93,9 @@ tensor_rows <- function(tensor, mode, rows) {
     kept <- seq_len(nrow(tensor$index))
     if (mode %in% tensor$outer) {
       column <- match(mode, sort(tensor$outer))
-      renumbered <- replace(integer(tensor$dim[mode]), rows, seq_along(rows))[tensor$index[, column]]
+      renumbered <- replace(integer(tensor$dim[mode]), rows, seq_along(rows))[tensor$index[,
+        column
+      ]]
       kept <- which(renumbered > 0)
       layout$index <- tensor$index[kept, , drop = FALSE]
       layout$index[, column] <- renumbered[kept]

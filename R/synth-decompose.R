@@ -1,5 +1,5 @@
-# The synthesizer's decomposition of a subject x slice x slot tensor, block by block. Only the shared
-# factors, list(slices, slots), outlive a block.
+# The synthesizer's decomposition of a subject x slice x slot tensor, block by block. Only the
+# shared factors, list(slices, slots), outlive a block.
 
 # A standard normal prior on the subjects. The shared penalties grow with the cohort, which keeps
 # subject rows near that scale and stops a component from serving only a few subjects.
@@ -20,7 +20,12 @@ fit_factors <- function(tensors, rank, n_subjects) {
   if (is.null(shared)) {
     return(NULL)
   }
-  shared <- shared_factors(sweep_factors(cohort_problem(tensor), with_subjects(shared, tensor), 3e-4, 15L))
+  shared <- shared_factors(sweep_factors(
+    cohort_problem(tensor),
+    with_subjects(shared, tensor),
+    3e-4,
+    15L
+  ))
   if (tensors$n > 1) refine_shared(tensors, shared, n_subjects) else shared
 }
 
@@ -108,6 +113,9 @@ refine_shared <- function(tensors, shared, n_subjects) {
 draw_subject_rows <- function(tensor, shared) {
   problem <- cohort_problem(tensor)
   factors <- settle_subjects(problem, shared)
-  system <- c(loss_derivatives(problem, factors, 1), list(noise = stats::rnorm(length(factors[[1]]))))
+  system <- c(
+    loss_derivatives(problem, factors, 1),
+    list(noise = stats::rnorm(length(factors[[1]])))
+  )
   factors[[1]] - gcp_newton(only_free(problem, 1), factors, system)
 }

@@ -153,10 +153,10 @@ check_loss <- function(loss, data, call) {
   if (is.null(loss)) {
     return()
   }
-  if (!is.character(loss) || !rlang::is_named(loss) || !all(loss %in% names(gcp_losses))) {
+  if (!is.character(loss) || !rlang::is_named(loss) || !all(loss %in% synthesis_losses)) {
     abort_input(
       c(
-        "{.arg loss} must give {.or {.val {names(gcp_losses)}}} for each column that it names.",
+        "{.arg loss} must give {.or {.val {synthesis_losses}}} for each column that it names.",
         i = "For example, {.code loss = c(seizures = \"poisson_log\")}."
       ),
       call

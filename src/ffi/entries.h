@@ -18,8 +18,13 @@ SEXP ffi_latent_rows(SEXP columns, SEXP covariances, SEXP n, SEXP seed, SEXP thr
 
 SEXP ffi_diagnose_draws(SEXP draws, SEXP threads);
 
-SEXP ffi_gcp_sweep(SEXP tensor, SEXP factors, SEXP plan, SEXP threads);
-SEXP ffi_gcp_direction(SEXP rows, SEXP sums, SEXP penalty);
+SEXP ffi_gcp_solve(SEXP problem, SEXP factors, SEXP plan, SEXP threads);
+SEXP ffi_gcp_evaluate(SEXP problem, SEXP factors, SEXP order, SEXP threads);
+SEXP ffi_gcp_newton(SEXP problem, SEXP factors, SEXP system, SEXP threads);
+
+SEXP ffi_gcp_model(SEXP layout, SEXP factors, SEXP threads);
+SEXP ffi_gcp_survey(SEXP tensor, SEXP threads);
+SEXP ffi_gcp_sample(SEXP tensor, SEXP plan, SEXP threads);
 
 SEXP ffi_target_size(SEXP pointer);
 SEXP ffi_target_evaluate(SEXP target, SEXP position);

@@ -24,7 +24,8 @@ static void call_loss(void *function, const loss_cells *cells) {
   const size_t bytes = cells->n * sizeof(double);
   memcpy(cells->value, field_doubles(terms, "value", cells->n), bytes);
   memcpy(cells->slope, field_doubles(terms, "slope", cells->n), bytes);
-  if (cells->curvature) memcpy(cells->curvature, field_doubles(terms, "curvature", cells->n), bytes);
+  if (cells->curvature)
+    memcpy(cells->curvature, field_doubles(terms, "curvature", cells->n), bytes);
   /* The function may itself have fitted a tensor on more threads. */
   threads_allow(1);
   UNPROTECT(5);

@@ -50,7 +50,9 @@ static void move_rows(void *data, size_t chunk, size_t worker) {
           (1 - square_decay) * (slope * slope - state->square[at]) + 1e-280;
       const double moved = x - state->reach[r] * mean / sqrt(square);
       state->factors[at] =
-          bounded && bounded[i] ? at_least(moved, state->problem->barrier ? x / 2 + 1e-3 * state->reach[r] : 0) : moved;
+          bounded && bounded[i]
+              ? at_least(moved, state->problem->barrier ? x / 2 + 1e-3 * state->reach[r] : 0)
+              : moved;
     }
   }
 }
@@ -96,7 +98,8 @@ void adam_solve(gcp_problem *problem, double *factors, const adam_plan *plan, so
       problem_evaluate(&batch.problem, factors, problem->free, &pass);
       take_step(&state, rate);
     }
-    const double objective = problem_evaluate(&judges.problem, factors, problem->free, &(gcp_pass){0});
+    const double objective =
+        problem_evaluate(&judges.problem, factors, problem->free, &(gcp_pass){0});
     const double enough = run->tolerance * at_least(best - run->least, 0) + run->negligible;
     if (!(objective < best - enough)) {
       rate /= 4;

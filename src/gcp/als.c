@@ -115,8 +115,8 @@ static double update_mode(als_state *state, size_t mode, double *before) {
   const gcp_shape *shape = &problem->shape;
   gcp_pass pass = {.modes = mode_only(mode), .part[PART_GRADIENT] = state->gradient};
   metric_request(&state->metric, state->own, &pass);
-  const bool exact = problem_is_quadratic(problem) && !problem->bounded[mode] &&
-                     (state->own || problem->complete);
+  const bool exact =
+      problem_is_quadratic(problem) && !problem->bounded[mode] && (state->own || problem->complete);
   if (!exact) pass.part[PART_TOTALS] = state->metric.totals;
   *before = problem_evaluate(problem, state->factors, 0, &pass);
   state->curvature = problem->complete ? 2 * tensor_cells(problem->tensor) : pass.curvature;

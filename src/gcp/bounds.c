@@ -73,7 +73,8 @@ static void cut_rows(void *data, size_t task, size_t worker) {
 
 bool bounds_cut(const gcp_problem *problem, size_t mode, const double *factors, double *step,
                 double *held) {
-  bounds_job job = {.problem = problem, .mode = mode, .factors = factors, .step = step, .held = held};
+  bounds_job job = {
+      .problem = problem, .mode = mode, .factors = factors, .step = step, .held = held};
   run_rows(&job, cut_rows);
   bool cut = false;
   for (size_t task = 0; task < MAX_TASKS; task++) cut |= job.cut[task];

@@ -34,9 +34,8 @@ INLINE void FN(product_loop)(size_t n_modes, const side_block *block, bool summe
   }
 }
 
-TARGET static void FN(products)(const side_block *block, bool summed, double *out) {
-  WITH_MODES(FN(product_loop), block, summed, out)
-}
+TARGET static void FN(products)(const side_block *block, bool summed,
+                                double *out){WITH_MODES(FN(product_loop), block, summed, out)}
 
 TARGET static void FN(squares)(const gcp_shape *shape, size_t n, const double *rows, double *out) {
   const size_t rank = shape->rank;
@@ -76,9 +75,8 @@ INLINE void FN(gradient_loop)(size_t n_modes, const side_block *block, const dou
 }
 
 TARGET static void FN(gradients)(const side_block *block, const double *from, bool uniform,
-                                 double *const *to) {
-  WITH_MODES(FN(gradient_loop), block, from, uniform, to)
-}
+                                 double *const *to){
+    WITH_MODES(FN(gradient_loop), block, from, uniform, to)}
 
 INLINE void FN(hessian_loop)(size_t n_modes, const side_block *block, size_t own,
                              const double *from, bool uniform, double *to, double *others) {

@@ -34,8 +34,8 @@ static void cross_rows(void *data, size_t task, size_t worker) {
   const rows_job *job = data;
   const size_t rank = job->shape->rank, stride = job->shape->stride;
   const size_t end = size_min((task + 1) * job->span, job->n);
-  double *out = memset(job->out + task * gram_size(job->shape), 0,
-                       gram_size(job->shape) * sizeof(double));
+  double *out =
+      memset(job->out + task * gram_size(job->shape), 0, gram_size(job->shape) * sizeof(double));
   for (size_t first = task * job->span; first < end; first += PANEL) {
     const double *rows = job->rows + first * stride, one = 1;
     const size_t n = size_min(PANEL, end - first);

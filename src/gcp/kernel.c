@@ -15,9 +15,9 @@ struct gcp_kernel {
   span_workspace *workspaces;
   span_sums spans[MAX_SPANS];
   size_t n_spans;
-  bool owns;                                 /* whether spans own the last outer mode */
-  size_t copy_first[GCP_MAX_MODES + 1];      /* rows: the inner positions, then each outer mode */
-  double *copies[N_PARTS];                   /* spans x rows x width */
+  bool owns;                            /* whether spans own the last outer mode */
+  size_t copy_first[GCP_MAX_MODES + 1]; /* rows: the inner positions, then each outer mode */
+  double *copies[N_PARTS];              /* spans x rows x width */
   double *inner_rows, *inner_squares;
 };
 
@@ -122,7 +122,8 @@ static void clear_span(const gcp_kernel *kernel, const span_sums *sums, gcp_part
     const bool owned = kernel->owns && m + 1 == tensor->outer.n_modes;
     const size_t first = owned && sums != kernel->spans ? owned_start(tensor, sums->first) : 0;
     const size_t end = owned ? owned_start(tensor, sums->end) : tensor->size[tensor->outer.mode[m]];
-    if (sums->outer[part][m]) memset(sums->outer[part][m] + first * width, 0, (end - first) * bytes);
+    if (sums->outer[part][m])
+      memset(sums->outer[part][m] + first * width, 0, (end - first) * bytes);
   }
 }
 
@@ -148,15 +149,18 @@ static void add_chunk(void *data, size_t chunk, size_t worker) {
   }
 }
 
-/* Adds every span's sums to the first's: for the m-th outer mode or, after those, the inner side. */
+/* Adds every span's sums to the first's: for the m-th outer mode or, after those, the inner side.
+ */
 static void add_spans(const gcp_kernel *kernel, gcp_part part, size_t m) {
   const bool inner = m == kernel->input.tensor->outer.n_modes;
-  const size_t rows = inner ? kernel->copy_first[0] : kernel->copy_first[m + 1] - kernel->copy_first[m];
+  const size_t rows =
+      inner ? kernel->copy_first[0] : kernel->copy_first[m + 1] - kernel->copy_first[m];
   add_job job = {kernel->n_spans, rows * part_width(kernel->input.shape, part), {NULL}};
   for (size_t span = 0; span < job.n_spans; span++) {
     job.sums[span] = inner ? kernel->spans[span].inner[part] : kernel->spans[span].outer[part][m];
   }
-  if (job.sums[0] && job.n_spans > 1) threads_run(size_ceil(job.length, ADD_CHUNK), add_chunk, &job);
+  if (job.sums[0] && job.n_spans > 1)
+    threads_run(size_ceil(job.length, ADD_CHUNK), add_chunk, &job);
 }
 
 static void open_inner(gcp_kernel *kernel, size_t first) {

@@ -18,8 +18,8 @@ typedef struct {
   gcp_metric metric;
   size_t n;
   double *factors, *gradient, objective;
-  double *origin, *direction; /* a trial point is origin - length x direction */
-  double *held;               /* see gcp/bounds.h; NULL without bounds */
+  double *origin, *direction;      /* a trial point is origin - length x direction */
+  double *held;                    /* see gcp/bounds.h; NULL without bounds */
   secant secants[MAX_HISTORY + 1]; /* newest first; the one after the last is spare */
   size_t n_secants, history;
 } lbfgs_state;

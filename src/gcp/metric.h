@@ -6,7 +6,8 @@
 /* The objective's curvature within one mode. It gives ALS its steps and preconditions L-BFGS.
  *
  * Each row has a block: its own Hessian or, at a fraction of the cost, the Gram matrix of the other
- * modes times the row's mean curvature. The second is exact when curvature is the same everywhere. */
+ * modes times the row's mean curvature. The second is exact when curvature is the same everywhere.
+ */
 typedef struct {
   const gcp_problem *problem;
   double *totals;   /* as in a pass; not used for a complete problem */

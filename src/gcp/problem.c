@@ -67,8 +67,7 @@ static void add_model_sum(const gcp_problem *problem, const double *factors, siz
   }
 }
 
-static double add_zeros(gcp_problem *problem, const double *factors, double keep,
-                        gcp_pass *pass) {
+static double add_zeros(gcp_problem *problem, const double *factors, double keep, gcp_pass *pass) {
   const gcp_shape *shape = &problem->shape;
   const bool quadratic = problem_is_quadratic(problem);
   if (quadratic) pass->curvature += 2 * tensor_cells(problem->tensor);

@@ -23,7 +23,8 @@ gcp_sample sample_new(const gcp_tensor *source, size_t n, bool stratified) {
                        .weight = NEW(double, n),
                        .choice = NEW(uint8_t, n)};
   gcp_tensor *tensor = &sample.tensor;
-  tensor->outer = (gcp_side){.n_modes = source->n_modes, .length = n, .stride = 1, .choice_stride = 1};
+  tensor->outer =
+      (gcp_side){.n_modes = source->n_modes, .length = n, .stride = 1, .choice_stride = 1};
   tensor->inner = (gcp_side){.length = 1};
   for (size_t mode = 0; mode < source->n_modes; mode++) {
     tensor->outer.mode[mode] = mode;

@@ -4,7 +4,8 @@
 #include "gcp/tensor.h"
 
 /* Random cells of a tensor, weighted so that their loss estimates the whole tensor's. Stratified
- * sampling, for a sparse tensor of zeros, takes half from the listed cells (Kolda and Hong, 2020). */
+ * sampling, for a sparse tensor of zeros, takes half from the listed cells (Kolda and Hong, 2020).
+ */
 typedef struct {
   const gcp_tensor *source;
   bool stratified;
