@@ -1,0 +1,121 @@
+/* A chain's moves, classes and stationary law. */
+
+#include "ffi/chain.h"
+
+#include "base/memory.h"
+#include "chains/balance.h"
+#include "chains/classes.h"
+#include "chains/eliminate.h"
+#include "ffi/entries.h"
+
+#include <float.h>
+#include <limits.h>
+
+const double *field_masses(SEXP list, const char *name, size_t n) {
+  const double *values = field_doubles(list, name, n);
+  bool valid = true;
+  for (size_t i = 0; i < n; i++) valid &= (values[i] >= 0) & (values[i] <= DBL_MAX);
+  require(valid, name);
+  return values;
+}
+
+move_table as_moves(SEXP chain) {
+  move_table moves = {0};
+  moves.start = as_starts(field(chain, "start"), &moves.n);
+  require(moves.n > 0, "start");
+  moves.to = field_indices(chain, "to", moves_count(&moves), moves.n);
+  moves.rate = field_masses(chain, "rate", moves_count(&moves));
+  return moves;
+}
+
+envelope as_envelope(const move_table *moves, SEXP plan) {
+  const int *order = field_indices(plan, "order", moves->n, moves->n);
+  bool *seen = NEW(bool, moves->n), repeats = false;
+  for (size_t i = 0; i < moves->n; i++) {
+    repeats |= seen[order[i]];
+    seen[order[i]] = true;
+  }
+  require(!repeats, "order");
+  return envelope_layout(moves, order);
+}
+
+SEXP ffi_chain_gather(SEXP entries) {
+  const size_t n = field_size(entries, "n", 1, INT_MAX - 2);
+  const size_t count = length_of(field(entries, "value"));
+  require(count < INT_MAX, "value");
+  const entry_list list = {count, field_integers(entries, "from", count, 1, (int)n),
+                           field_integers(entries, "to", count, 1, (int)n),
+                           field_doubles(entries, "value", count)};
+  SEXP out = PROTECT(NAMED_LIST("start", "to", "rate", "hold", "exit"));
+  const move_table moves = moves_gather(n, &list, put_doubles(out, 3, n));
+  put_integer_copy(out, 0, moves.start, n + 1);
+  put_integer_copy(out, 1, moves.to, moves_count(&moves));
+  put_copy(out, 2, moves.rate, moves_count(&moves));
+  moves_exit_rates(&moves, put_doubles(out, 4, n));
+  UNPROTECT(1);
+  return out;
+}
+
+SEXP ffi_chain_classes(SEXP chain) {
+  const move_table moves = as_moves(chain);
+  int *class_of = NEW(int, moves.n);
+  const size_t n_classes = classes_find(&moves, class_of);
+  int *is_open = NEW(int, n_classes), *period = NEW(int, n_classes), *depth = NEW(int, moves.n);
+  if (n_classes > 1) classes_mark_open(&moves, class_of, is_open);
+  const double *hold = field_doubles(chain, "hold", moves.n);
+  for (size_t x = 0; x < moves.n; x++) period[class_of[x] - 1] |= hold[x] != 0;
+  classes_periods(&moves, class_of, period, depth);
+  SEXP out = PROTECT(NAMED_LIST("of", "open", "period", "depth"));
+  put_integer_copy(out, 0, class_of, moves.n);
+  put_integer_copy(out, 1, is_open, n_classes);
+  put_integer_copy(out, 2, period, n_classes);
+  put_integer_copy(out, 3, depth, moves.n);
+  UNPROTECT(1);
+  return out;
+}
+
+/* `last` counts from 1; 0 leaves the choice free. */
+SEXP ffi_chain_plan(SEXP chain, SEXP transpose, SEXP last) {
+  const move_table moves = as_moves(chain), arrivals = as_moves(transpose);
+  require(arrivals.n == moves.n, "transpose");
+  int *order = NEW(int, moves.n);
+  envelope_order(&moves, &arrivals, (int)as_size(last, 0, moves.n, "last") - 1, order);
+  const envelope shape = envelope_layout(&moves, order);
+  SEXP out = PROTECT(NAMED_LIST("order", "size", "work"));
+  put_integer_copy(out, 0, order, moves.n);
+  *put_doubles(out, 1, 1) = (double)shape.offset[moves.n];
+  *put_doubles(out, 2, 1) = envelope_work(&shape);
+  UNPROTECT(1);
+  return out;
+}
+
+static SEXP law_from(size_t n, const wide *weight) {
+  SEXP out = PROTECT(NAMED_LIST("law", "log_law"));
+  double *law = put_doubles(out, 0, n);
+  balance_normalize(n, weight, law, put_doubles(out, 1, n));
+  UNPROTECT(1);
+  return out;
+}
+
+SEXP ffi_chain_detailed_balance(SEXP chain) {
+  const move_table moves = as_moves(chain);
+  wide *weight = NEW(wide, moves.n);
+  return balance_detailed(&moves, weight) ? law_from(moves.n, weight) : R_NilValue;
+}
+
+SEXP ffi_chain_eliminate(SEXP chain, SEXP plan) {
+  const move_table moves = as_moves(chain);
+  const envelope shape = as_envelope(&moves, plan);
+  const elimination factors = eliminate(&moves, &shape);
+  wide *weight = NEW(wide, moves.n);
+  eliminate_stationary(&factors, weight);
+  return law_from(moves.n, weight);
+}
+
+SEXP ffi_chain_sweeps(SEXP transpose, SEXP exit, SEXP max_sweeps) {
+  const move_table arrivals = as_moves(transpose);
+  wide *weight = NEW(wide, arrivals.n);
+  const bool settled = balance_by_sweeps(&arrivals, as_doubles(exit, arrivals.n, "exit"),
+                                         as_size(max_sweeps, 1, INT_MAX, "max_sweeps"), weight);
+  return settled ? law_from(arrivals.n, weight) : R_NilValue;
+}
