@@ -12,6 +12,32 @@ SEXP ffi_boost_cross_validate(SEXP data, SEXP settings, SEXP seed, SEXP threads)
 
 SEXP ffi_cart(SEXP data, SEXP settings, SEXP threads);
 
+SEXP ffi_chain_gather(SEXP entries);
+SEXP ffi_chain_classes(SEXP chain);
+SEXP ffi_chain_plan(SEXP chain, SEXP transpose, SEXP last);
+SEXP ffi_chain_detailed_balance(SEXP chain);
+SEXP ffi_chain_eliminate(SEXP chain, SEXP plan);
+SEXP ffi_chain_sweeps(SEXP transpose, SEXP exit, SEXP max_sweeps);
+
+SEXP ffi_chain_product(SEXP left, SEXP right, SEXP normalize, SEXP threads);
+SEXP ffi_chain_steps(SEXP chain, SEXP laws, SEXP steps, SEXP threads);
+SEXP ffi_chain_distances(SEXP laws, SEXP law, SEXP power);
+SEXP ffi_chain_trace(SEXP chain, SEXP walks);
+SEXP ffi_chain_returns(SEXP chain, SEXP walks);
+SEXP ffi_chain_couple(SEXP chain, SEXP walks);
+
+SEXP ffi_chain_cuts(SEXP flows, SEXP options);
+SEXP ffi_chain_prefix_cuts(SEXP flows, SEXP sweep);
+SEXP ffi_chain_set_gaps(SEXP flows, SEXP options);
+SEXP ffi_chain_paths_to_all(SEXP flows, SEXP options);
+SEXP ffi_chain_paths_for_demands(SEXP flows, SEXP demands, SEXP exponent);
+
+SEXP ffi_chain_spectrum(SEXP chain);
+SEXP ffi_chain_inverse_spectrum(SEXP chain, SEXP plan, SEXP root);
+SEXP ffi_chain_eigenvectors(SEXP reduction, SEXP first, SEXP last);
+SEXP ffi_chain_lanczos(SEXP chain, SEXP plan, SEXP options);
+SEXP ffi_chain_bisect(SEXP chain, SEXP plan, SEXP search);
+
 SEXP ffi_pair_sums(SEXP columns, SEXP threads);
 SEXP ffi_latent_correlations(SEXP observed, SEXP hermite, SEXP threads);
 SEXP ffi_latent_rows(SEXP columns, SEXP covariances, SEXP n, SEXP seed, SEXP threads);

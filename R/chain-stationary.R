@@ -1,0 +1,157 @@
+#' The stationary law, classes and Dirichlet form of a chain
+#'
+#' `stationary()` gives the law \eqn{\pi} that a step leaves unchanged. `chain_structure()` says
+#' whether the chain is irreducible, reversible and aperiodic. `dirichlet_form()` gives
+#' \eqn{E(f, g) = \frac12 \sum \pi(x) P(x, y) (f(x) - f(y)) (g(x) - g(y))}{
+#' E(f, g) = sum of pi(x) P(x, y) (f(x) - f(y)) (g(x) - g(y)) / 2}.
+#'
+#' A reversible chain's law comes from detailed balance, and another's from an elimination that
+#' never subtracts (Grassmann, Taksar and Heyman, 1985). Both keep every probability to nearly full
+#' relative accuracy, however small it is. A sparse chain that is not reversible, and that
+#' elimination would fill in, is solved by Gauss-Seidel sweeps to a relative imbalance of 1e-13; the
+#' result then has the attribute `side = "estimate"`.
+#'
+#' @param chain A chain from [markov_chain()], or a matrix, table or sequence to make one from.
+#' @param log Whether to give logarithms, which stay finite below 1e-308.
+#' @param f,g A number for each state.
+#' @returns `stationary()` gives a probability for each state, which is 0 for transient ones. It is
+#'   an error if there are several closed classes, since each has a law of its own.
+#'
+#'   `chain_structure()` gives a list:
+#'   * `irreducible`: whether every state leads to every other.
+#'   * `reversible`: whether it is irreducible and in detailed balance, to a relative 1e-11.
+#'   * `period`: the longest period of a closed class.
+#'   * `classes`: a data frame with each `state`, its `class`, whether that is `closed`, and its
+#'     `period` (`NA` if it never returns).
+#'
+#'   `dirichlet_form()` gives a number.
+#' @references
+#' Grassmann, W. K., Taksar, M. I. and Heyman, D. P. (1985). Regenerative analysis and steady state
+#' distributions for Markov chains. *Operations Research*, 33(5), 1107-1116.
+#' @examples
+#' chain <- example_chain("path", 4, up = 1e-100, down = 0.5)
+#' stationary(chain)
+#' chain_structure(rbind(c(0, 1, 0), c(1, 0, 0), c(0.5, 0, 0.5)))
+#' dirichlet_form(example_chain("path", 4), 1:4)
+#' @export
+stationary <- function(chain, log = FALSE) {
+  chain <- as_chain(chain)
+  check_flag(log)
+  check_law(chain)
+  law <- if (log) chain$log_law else chain$law
+  structure(law, names = chain$states, side = if (isTRUE(chain$estimated_law)) "estimate")
+}
+
+#' @rdname stationary
+#' @export
+chain_structure <- function(chain) {
+  chain <- as_chain(chain)
+  of <- chain$classes$of
+  closed <- chain$classes$open[of] == 0
+  period <- chain$classes$period[of]
+  period[period == 0] <- ifelse(closed[period == 0], 1L, NA)
+  list(
+    irreducible = is_irreducible(chain),
+    reversible = chain$reversible,
+    period = max(period[closed]),
+    classes = data.frame(state = state_labels(chain), class = match(of, unique(of)), closed, period)
+  )
+}
+
+#' @rdname stationary
+#' @export
+dirichlet_form <- function(chain, f, g = f) {
+  chain <- as_chain(chain)
+  check_law(chain)
+  check_per_state(f, chain)
+  check_per_state(g, chain)
+  energy_of(chain)(as.double(in_state_order(f, chain)), as.double(in_state_order(g, chain)))
+}
+
+energy_of <- function(chain) {
+  from <- move_sources(chain)
+  to <- move_targets(chain)
+  flow <- chain$law[from] * chain$rate
+  function(f, g = NULL) {
+    change <- f[from] - f[to]
+    sum(flow * change * if (is.null(g)) change else g[from] - g[to]) / 2
+  }
+}
+
+check_law <- function(chain, call = caller_env()) {
+  closed <- closed_classes(chain)
+  if (length(closed) > 1) {
+    abort_input(
+      c(
+        "The chain is reducible, with {length(closed)} closed classes and no single stationary law:
+         states {.val {state_labels(chain, match(closed[1:2], chain$classes$of))}} never lead to
+         each other.",
+        i = "Take one class from {.fn chain_structure} with {.fn restricted_chain}."
+      ),
+      call
+    )
+  }
+  if (length(chain$law) != chain$n) {
+    abort_input(
+      c(
+        "The stationary law was not found.",
+        i = "The chain is not reversible, too large to eliminate, and too slow to iterate."
+      ),
+      call
+    )
+  }
+}
+
+solve_stationary <- function(chain) {
+  closed <- closed_classes(chain)
+  if (is_irreducible(chain)) {
+    balanced <- .Call(ffi_chain_detailed_balance, chain)
+    return(c(list(reversible = !is.null(balanced)), balanced %||% irreversible_law(chain)))
+  }
+  members <- class_members(chain, closed[1])
+  part <- if (length(closed) == 1) new_chain(moves_within(chain, members))
+  if (is.null(part$law)) {
+    return(list(reversible = FALSE))
+  }
+  list(
+    reversible = FALSE,
+    law = replace(numeric(chain$n), members, part$law),
+    log_law = replace(rep(-Inf, chain$n), members, part$log_law),
+    estimated_law = part$estimated_law
+  )
+}
+
+# `last` is the state to leave until the end; 0 for any.
+elimination_plan <- function(moves, last = 0, arrivals = moves) {
+  .Call(ffi_chain_plan, moves, arrivals, last)
+}
+
+# `quick` is a few seconds; the outer limit is a few minutes and 2 GB.
+can_eliminate <- function(plan, quick = FALSE) {
+  if (quick) plan$work <= 2e10 && plan$size <= 4e7 else plan$work <= 4e11 && plan$size <= 1.25e8
+}
+
+irreversible_law <- function(moves) {
+  arrivals <- transposed_moves(moves)
+  plan <- elimination_plan(moves, arrivals = arrivals)
+  is_filled <- plan$size <= 2 * length(moves$to)
+  if (!can_eliminate(plan, quick = !is_filled) && !has_weak_links(moves)) {
+    max_sweeps <- max(100, 2e10 %/% (length(moves$to) + 10 * moves$n))
+    found <- .Call(ffi_chain_sweeps, arrivals, moves$exit, max_sweeps)
+    if (!is.null(found)) {
+      return(c(found, list(estimated_law = TRUE)))
+    }
+  }
+  if (can_eliminate(plan)) .Call(ffi_chain_eliminate, moves, plan)
+}
+
+# Iteration seems to settle long before it has shared mass out between barely linked parts.
+has_weak_links <- function(moves) {
+  from <- move_sources(moves)
+  strong <- moves$rate > 1e-9 * moves$exit[from]
+  if (all(strong)) {
+    return(FALSE)
+  }
+  core <- gather_moves(moves$n, from[strong], move_targets(moves)[strong], moves$rate[strong])
+  sum(.Call(ffi_chain_classes, core)$open == 0) > 1
+}
