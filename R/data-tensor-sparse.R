@@ -89,7 +89,15 @@ check_positions <- function(positions, size, mode, call) {
     (is.integer(positions) || all(positions == trunc(positions)))
   if (!fine) {
     inside <- if (is.numeric(positions)) positions >= 1 & positions <= size & positions %% 1 == 0
-    for (row in max(1, which.min(inside %in% TRUE))) abort_input(c("Row {row} of {.arg index} has {format(positions[row])} for mode {mode}.", i = "Positions are whole numbers from 1 to {format_count(size)}."), call)
+    for (row in max(1, which.min(inside %in% TRUE))) {
+      abort_input(
+        c(
+          "Row {row} of {.arg index} has {format(positions[row])} for mode {mode}.",
+          i = "Positions are whole numbers from 1 to {format_count(size)}."
+        ),
+        call
+      )
+    }
   }
 }
 

@@ -5,7 +5,7 @@ check_cells <- function(tensor, dimnames, call, arg = "x") {
     if (has_kernel(loss, c("given", "huber"))) loss_makers$gaussian() else loss
   })
   surveys <- survey_tensor(replace(tensor, "losses", list(survey_losses)))
-  unlisted <- tensor$absent_zero && listed_cells(tensor) < prod(tensor$dim)
+  unlisted <- unlisted_zeros(tensor) > 0
   if (!unlisted && all(vapply(surveys, `[[`, 0, "count") == 0)) {
     abort_input("{.arg {arg}} has no observed cells: all are missing or have weight 0.", call)
   }
@@ -85,7 +85,7 @@ some_cells <- function(tensor, k, n = 20000) {
   if (!any(counts) && listed > n) {
     return(some_cells(tensor, k, Inf))
   }
-  zeros <- if (tensor$absent_zero) min(n, prod(tensor$dim) - listed) else 0
+  zeros <- min(n, unlisted_zeros(tensor))
   c(as.double(tensor$value[at[counts]]), numeric(zeros))
 }
 
@@ -107,8 +107,7 @@ adapt_loss <- function(tensor, k, survey, call) {
     loss$settings <- c(threshold = loss$parameter)
   }
   if (loss$bounded) {
-    unlisted <- if (tensor$absent_zero) prod(tensor$dim) - listed_cells(tensor) else 0
-    loss$epsilon <- 1e-10 * model_level(list(loss), list(survey), unlisted)
+    loss$epsilon <- 1e-10 * model_level(list(loss), list(survey), unlisted_zeros(tensor))
   }
   loss
 }

@@ -38,7 +38,7 @@ hold_out <- function(problem, share, call) {
 # The same share of the zeros would be too many to list, so a few stand for them. Weights keep both
 # parts unbiased.
 hold_out_zeros <- function(tensor, held, share) {
-  n_zeros <- prod(tensor$dim) - listed_cells(tensor)
+  n_zeros <- unlisted_zeros(tensor)
   blank <- replace(tensor, "value", list(rep(NA_real_, listed_cells(tensor))))
   drawn <- sample_cells(blank, 2 * max(1, min(share * n_zeros, 4 * length(held$value))))
   zeros <- drawn$index[!is.na(drawn$value), , drop = FALSE]

@@ -107,15 +107,30 @@ prepare_own_loss <- function(loss, x, call) {
   spread <- if (spread > 0) spread else max(abs(centre), 1)
   nearby <- if (loss$bounded) max(centre, spread / 100) * 1.37 else centre + 0.37 * spread
   check_own_derivative(loss, some, rep(nearby, length(some)), spread, call)
-  if (length(grid) > 1) {
-    best <- stats::approx(grid, best, x)$y
-  }
-  least <- own_result(loss, "value", x, rep_len(best, length(x)))
-  # Per unit of weight. Too low an estimate would stop the solver early, so it errs upward.
-  least <- c(least[is.finite(least)], 0)
-  loss$least <- mean(least) + 2 * max(0, stats::sd(least), na.rm = TRUE) / sqrt(length(least))
+  loss$best <- list(x = grid, m = best)
   loss$link <- function(mean) centre
   loss$epsilon <- if (loss$bounded) 1e-10 * nearby else 0
   loss$terms <- own_terms(loss, spread)
   loss
+}
+
+# The loss of a perfect fit to the cells of a tensor's k-th loss.
+own_least <- function(k, tensor) {
+  loss <- tensor$losses[[k]]
+  if (is.null(loss$best)) {
+    return(0)
+  }
+  weight <- rep_len((tensor$weight %||% 1) * (cell_losses(tensor) == k), listed_cells(tensor))
+  seen <- which(weight > 0 & !is.na(tensor$value))
+  x <- c(tensor$value[seen], if (tensor$absent_zero) 0)
+  weight <- c(weight[seen], if (tensor$absent_zero) unlisted_zeros(tensor))
+  best <- stats::approx(
+    loss$best$x,
+    loss$best$m,
+    x,
+    c("constant", "linear")[min(2, length(loss$best$x))],
+    rule = 2
+  )$y
+  least <- weight * own_result(loss, "value", as.double(x), best)
+  sum(least[is.finite(least)])
 }

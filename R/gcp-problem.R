@@ -11,13 +11,8 @@ new_problem <- function(
   surveys = survey_tensor(tensor)
 ) {
   total <- function(field) sum(vapply(surveys, `[[`, 0, field))
-  unlisted <- if (tensor$absent_zero) prod(tensor$dim) - listed_cells(tensor) else 0
+  unlisted <- unlisted_zeros(tensor)
   all_seen <- total("count") + unlisted == prod(tensor$dim)
-  own_least <- mapply(
-    function(loss, survey) sum(loss$least * survey$weight),
-    tensor$losses,
-    surveys
-  )
   list(
     tensor = tensor,
     ridge = ridge,
@@ -29,7 +24,7 @@ new_problem <- function(
     complete = is_quadratic(tensor) && all_seen && is.null(tensor$weight) && is.null(tensor$offset),
     all_seen = all_seen,
     squares = total("squares"),
-    least = total("least") + sum(own_least),
+    least = total("least") + sum(vapply(seq_along(surveys), own_least, 0, tensor)),
     count = max(total("count"), 1),
     weight = total("weight") + unlisted,
     level = model_level(tensor$losses, surveys, unlisted),
@@ -92,7 +87,7 @@ problem_rows <- function(problem, mode, rows, sampled = TRUE) {
   c(part, report = problem$report)
 }
 
-factor_rank <- function(factors) ncol(factors[[1]])
+factor_rank <- function(factors) ncol(factors[[1]]) %||% 0L
 
 # C takes a ridge for each component.
 problem_at_rank <- function(problem, rank) {
@@ -139,5 +134,8 @@ row_weights <- function(problem) {
 
 longest_mode <- function(problem) which.max(problem$tensor$dim)
 
-# The loss per cell beyond that of a perfect fit: what a parameter gains by fitting noise alone.
-dispersion <- function(problem, objective) max(objective - problem$least, 0) / problem$count
+# How far a run's objective is above that of a perfect fit.
+excess <- function(problem, run) max(run$objective - problem$least, 0)
+
+# About what one parameter gains by fitting noise alone.
+dispersion <- function(problem, run) excess(problem, run) / problem$count

@@ -138,7 +138,7 @@ try_rank <- function(parts, rank, choose_ridge, ridge) {
 # The ridge that a normal prior, as wide as the fitted rows of the longest mode, would amount to.
 typical_ridge <- function(problem, run) {
   sizes <- Reduce(`*`, lapply(run$grams, diag))^(1 / length(run$grams))
-  ridge <- max(problem$tensor$dim) * dispersion(problem, run$objective) / stats::median(sizes)
+  ridge <- max(problem$tensor$dim) * dispersion(problem, run) / stats::median(sizes)
   if (is.finite(ridge)) ridge else 0
 }
 

@@ -30,7 +30,7 @@ within_bounds <- function(problem, factors) {
 # The squared norm of a component that fits noise alone, going by a run of ALS.
 noise_size <- function(problem, run) {
   dim <- problem$tensor$dim
-  2 * sum(dim) * dispersion(problem, run$objective) * prod(dim) / run$curvature
+  2 * sum(dim) * dispersion(problem, run) * prod(dim) / run$curvature
 }
 
 # A ridge that would just wipe out such a component. It keeps components from growing large and
@@ -41,31 +41,48 @@ with_search_ridge <- function(problem, run) {
     return(problem)
   }
   n_modes <- length(problem$ridge)
-  gain <- sum(problem$tensor$dim) * dispersion(problem, run$objective)
+  gain <- sum(problem$tensor$dim) * dispersion(problem, run)
   problem$ridge[] <- gain / size^(1 / n_modes)
-  # Tolerances are shares of the loss, not of this penalty.
-  problem$least <- problem$least +
-    sum(problem$ridge * vapply(run$grams, function(g) sum(diag(g)), 0))
   problem
+}
+
+add_components <- function(problem, factors, extra) {
+  level <- if (is.null(factors)) problem$level else problem$level / 20
+  spare <- random_components(problem, extra, level)
+  if (is.null(factors)) spare else Map(cbind, factors, spare)
+}
+
+# Components that dwarf the rest, as the mean of uncentred data does, are fitted one at a time.
+# From a joint start several would share such a one, and cling to it. NULL if there are none.
+dominant_components <- function(problem, rank) {
+  factors <- NULL
+  zeros <- lapply(problem$tensor$dim, function(n) matrix(0, n, 1))
+  left <- excess(problem, gcp_evaluate(problem, zeros))
+  for (i in seq_len(if (problem$barrier) 0 else rank)) {
+    run <- gcp_solve(problem, add_components(problem, factors, 1), "als", 8L, 0.01)
+    if (!isTRUE(excess(problem, run) < left / 2)) {
+      break
+    }
+    left <- excess(problem, run)
+    factors <- run$factors
+  }
+  factors
 }
 
 # Fits `rank` components by way of a few more, starting from `factors` if there are any.
 widen_and_prune <- function(problem, factors, rank) {
   wide <- rank + max(2, ceiling(rank / 5))
-  factors <- if (is.null(factors)) {
-    random_components(problem, wide, problem$level)
-  } else {
-    Map(cbind, factors, random_components(problem, wide - factor_rank(factors), problem$level / 20))
-  }
+  factors <- add_components(problem, factors, wide - factor_rank(factors))
   tolerance <- search_tolerance(problem, rank)
   run <- gcp_solve(problem, factors, "als", if (problem$barrier) 5L else 2L)
-  run <- gcp_solve(with_search_ridge(problem, run), run$factors, "lbfgs", 200L, tolerance / 2)
+  enough <- tolerance * excess(problem, run) / 2 + negligible_gain(problem)
+  run <- gcp_solve(with_search_ridge(problem, run), run$factors, "lbfgs", 200L, negligible = enough)
   pruned <- prune_components(problem, run, rank)
   run <- gcp_descend(problem, pruned$factors, tolerance, 200L)
   # If the weakest component kept stands far above both the spare ones and noise, none is missing.
-  weakest <- prune_components(problem, run, rank)$costs[2]
+  weakest <- cheapest_step(run$grams)$cost
   noise <- if (problem$barrier) 0 else noise_size(problem, run)
-  run$settled <- isTRUE(weakest > 4 * max(pruned$costs[1], noise))
+  run$settled <- isTRUE(weakest > 4 * max(pruned$cost, noise))
   run
 }
 
@@ -89,7 +106,7 @@ rescue <- function(problem, best, rank, rounds) {
 }
 
 worthwhile <- function(problem, run, rank) {
-  10 * search_tolerance(problem, rank) * (run$objective - problem$least) + negligible_gain(problem)
+  10 * search_tolerance(problem, rank) * excess(problem, run) + negligible_gain(problem)
 }
 
 live_components <- function(run) {
@@ -130,7 +147,7 @@ gcp_search <- function(problem, rank, weights, starts, rescues) {
   }
   part <- problem_at(1)
   runs <- lapply(seq_len(starts), function(start) {
-    rescue(part, widen_and_prune(part, NULL, rank), rank, rescues)
+    rescue(part, widen_and_prune(part, dominant_components(part, rank), rank), rank, rescues)
   })
   best <- runs[[order(vapply(runs, `[[`, 0, "objective"))[1]]]
   level <- 1

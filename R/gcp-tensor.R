@@ -38,6 +38,8 @@ listed_cells <- function(tensor) {
   }
 }
 
+unlisted_zeros <- function(tensor) tensor$absent_zero * (prod(tensor$dim) - listed_cells(tensor))
+
 # The row of `mode` that each of the listed cells `at` lies in.
 cell_rows <- function(tensor, mode, at = seq_len(listed_cells(tensor))) {
   if (is.null(tensor$index)) {

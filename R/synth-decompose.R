@@ -37,7 +37,7 @@ with_subjects <- function(shared, tensor) {
 
 # Adds random components, which start out nearly flat over the slots.
 widen_factors <- function(factors, dim, rank) {
-  extra <- rank - if (is.null(factors)) 0 else factor_rank(factors)
+  extra <- rank - factor_rank(factors)
   added <- Map(dim, c(0, 0, 1), c(0, 1 / sqrt(dim[2]), 0.3), f = function(n, mean, sd) {
     matrix(stats::rnorm(n * extra, mean, sd), n)
   })

@@ -136,7 +136,9 @@ test_that("a user's loss gives the built-in one's fit, and may itself call gcp()
   calls <- 0
   value <- function(x, m) {
     calls <<- calls + 1
-    if (calls %% 50 == 0) gcp(diag(3), 1, solver = "lbfgs")
+    if (calls %% 50 == 0) {
+      gcp(diag(3), 1, solver = "lbfgs")
+    }
     exp(m) - x * m
   }
   own <- gcp_loss(value = value, derivative = function(x, m) exp(m) - x, mean = exp)
@@ -160,8 +162,8 @@ test_that("smoothness bridges a slice with no data", {
   withr::local_seed(1)
   model <- rnorm(20) %o% rnorm(5) %o% sin(seq(0, 3, length.out = 15))
   x <- model + rnorm(1500, 0, 0.05)
-  x[, , 8] <- NA
-  expect_near(fitted(gcp(x, 1, smooth = c(0, 0, 0.1)))[, , 8], model[, , 8], 0.15)
+  x[,, 8] <- NA
+  expect_near(fitted(gcp(x, 1, smooth = c(0, 0, 0.1)))[,, 8], model[,, 8], 0.15)
 })
 
 test_that("awkward tensors fit properly", {
@@ -184,7 +186,11 @@ test_that("awkward tensors fit properly", {
     expected <- fitted(gcp(case$x, 2, loss, seed = 1))
     expect_equal(expected[3, , ], apply(expected[-3, , ], 2:3, mean))
     for (scale in c(1e-8, 1e8)) {
-      expect_equal(fitted(gcp(case$x * scale, 2, loss, seed = 1)) / scale, expected, tolerance = 0.01)
+      expect_equal(
+        fitted(gcp(case$x * scale, 2, loss, seed = 1)) / scale,
+        expected,
+        tolerance = 0.01
+      )
     }
   }
 })

@@ -36,7 +36,7 @@ test_that("any shape, weights and whole-number storage give the plain objective"
 test_that("dense, ragged and sparse storage give the same sums, on any number of threads", {
   for (name in c("gaussian", "poisson")) {
     case <- planted(c(700, 9, 30), 5, name, missing = 0.3)
-    case$x[, , 1:20][c(TRUE, FALSE, FALSE)] <- 0
+    case$x[,, 1:20][c(TRUE, FALSE, FALSE)] <- 0
     sums <- function(x) gcp_evaluate(problem_of(x, name), case$factors, 2L)
     dense <- sums(case$x)
     for (x in list(as_ragged(case$x), as_sparse(case$x, "missing"), as_sparse(case$x, "zero"))) {
@@ -44,7 +44,10 @@ test_that("dense, ragged and sparse storage give the same sums, on any number of
       expect_identical(with_threads(1, sums(x)), with_threads(2, sums(x)))
     }
     expect_equal(dense$loss, total_loss(case, case$model))
-    expect_equal(dense$totals[[3]][1, ], apply(case$plain(case$x, case$model), 3, sum, na.rm = TRUE))
+    expect_equal(
+      dense$totals[[3]][1, ],
+      apply(case$plain(case$x, case$model), 3, sum, na.rm = TRUE)
+    )
   }
 })
 
@@ -59,7 +62,11 @@ test_that("each row's Hessian matches finite differences", {
       }
       hessian <- central_difference(gradient, case$factors[[mode]][2, ], 1e-6)
       for (found in at_each_simd_level(function() gcp_evaluate(problem, case$factors, 2L))) {
-        expect_equal(found$hessian[[mode]][, 2], hessian[upper.tri(hessian, TRUE)], tolerance = 1e-5)
+        expect_equal(
+          found$hessian[[mode]][, 2],
+          hessian[upper.tri(hessian, TRUE)],
+          tolerance = 1e-5
+        )
       }
     }
   }
