@@ -49,15 +49,15 @@ distinguishability <- function(synthetic, real, folds = 10, seed = NULL) {
   x <- encode_predictors(pooled, lapply(pooled, predictor_levels), n, call)
   data <- list(x = x, y = y, n_classes = 2L)
   settings <- list(
-    trees = 300,
-    patience = 20,
+    trees = 100,
+    patience = 15,
     depth = 6,
-    rate = 0.2,
+    rate = 0.3,
     min_leaf = 5,
     subsample = 0.5,
     ridge = default_ridge(data, 0.5),
     penalty = 2,
-    bins = default_bins(n),
+    bins = min(default_bins(n), 128),
     folds = folds,
     fold = assign_folds(n, folds, y)
   )

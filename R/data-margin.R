@@ -20,6 +20,20 @@ margin_cells <- function(margin, values) pmax(1L, findInterval(values, margin$lo
 
 margin_middles <- function(margin) (margin$lower + margin$upper) / 2
 
+# The share of the margin below each value, counting half of the value's cell.
+margin_ranks <- function(margin, values) {
+  (cumsum(margin$share) - margin$share / 2)[margin_cells(margin, values)]
+}
+
+margin_quantiles <- function(margin, p) {
+  below <- cumsum(margin$share) - margin$share
+  cells <- pmax(1L, findInterval(p, below))
+  lower <- margin$lower[cells]
+  upper <- margin$upper[cells]
+  offset <- pmax(p - below[cells], 0) / margin$share[cells] * (upper - lower + margin$whole)
+  pmin(lower + if (margin$whole) floor(offset) else offset, upper)
+}
+
 # Each block is a list of series. `ranges` has the bounds for each.
 fit_margins <- function(blocks, ranges, whole) {
   plans <- Map(plan_cells, blocks$first, ranges, whole)

@@ -1,8 +1,8 @@
 # The search for an order of the columns, by particle swarm (the thesis's Appendix A).
 
 # A function that fits the columns in a given order, and says how distinguishable a copy is.
-order_scorer <- function(table, values, max_rows = 5000L) {
-  n <- min(table$n_rows, max_rows)
+order_scorer <- function(table, values) {
+  n <- min(table$n_rows, max(1000, 25000 %/% length(values)))
   values <- lapply(values, `[`, sample.int(table$n_rows, n))
   as_frame <- function(values) decode_table(table, values, n)[names(values)]
   real <- as_frame(values)

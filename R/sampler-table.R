@@ -61,42 +61,16 @@ simulate_table <- function(object, nsim, seed, n, draw, call = caller_env()) {
   draw_each_copy(nsim, function() decode_table(table, if (is_drawn) draw(n), n))
 }
 
-# Where values lie in their margin, on a standard normal scale. A value that many rows share owns an
-# interval of the scale: its score is a random point in it, or with `spread = FALSE` the middle.
-normal_scores <- function(margin, values, spread = TRUE) {
-  cells <- margin_cells(margin, values)
-  lower <- margin$lower[cells]
-  width <- margin$upper[cells] - lower
-  within <- if (spread) stats::runif(length(values)) else rep(0.5, length(values))
-  offset <- pmin(pmax(values - lower, 0), width)
-  if (margin$whole) {
-    within <- (offset + within) / (width + 1)
-  } else {
-    smooth <- which(width > 0)
-    within[smooth] <- offset[smooth] / width[smooth]
-  }
-  below <- cumsum(margin$share)[cells] - (1 - within) * margin$share[cells]
-  tail <- 0.5 / (length(values) + 1)
-  stats::qnorm(pmin(pmax(below, tail), 1 - tail))
-}
-
-# The inverse of normal_scores().
-values_at_scores <- function(margin, scores) {
-  below <- cumsum(margin$share) - margin$share
-  p <- stats::pnorm(scores)
-  cells <- pmax(1L, findInterval(p, below))
-  lower <- margin$lower[cells]
-  upper <- margin$upper[cells]
-  offset <- (p - below[cells]) / margin$share[cells] * (upper - lower + margin$whole)
-  pmin(lower + if (margin$whole) floor(offset) else offset, upper)
-}
-
 # The lines of a table sampler's print() that say what becomes of each column.
 table_lines <- function(table) {
   phrases <- c(baseline = "Drawn", role_phrases[c("constant", "identifier", "empty")])
-  columns <- lapply(names(phrases), with_role, schema = table$schema)
+  role_lines(table$schema, phrases, "rows")
+}
+
+role_lines <- function(schema, phrases, units) {
+  columns <- lapply(names(phrases), with_role, schema = schema)
   c(
     sprintf("%s: %s", phrases, vapply(columns, toString, ""))[lengths(columns) > 0],
-    sprintf("It holds only summaries over at least %d rows.", min_subjects)
+    sprintf("It holds only summaries over at least %d %s.", min_subjects, units)
   )
 }

@@ -13,7 +13,7 @@
 #' The order of the columns can matter. With `search = TRUE`, a particle swarm looks for one with
 #' the least hinge loss, `max(0, d - threshold)`, where `d` is the [distinguishability()] of a trial
 #' copy. It starts from `order`, and stops at the first order with no loss, so as not to overfit.
-#' Trials use at most 5,000 rows.
+#' Trials use a sample of about 25,000 values, and at least 1,000 rows.
 #'
 #' @section Limits:
 #' At least 6 rows. At most 2,000 columns, and 2,000 common categories in a column. Numbers must be

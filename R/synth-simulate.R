@@ -53,18 +53,14 @@ draw_copies <- function(model, nsim, n, call = caller_env()) {
     sum(counts$share * margin_middles(counts)) * nsim * n * length(model$schema),
     call
   )
-  draw_each_copy(nsim, function() {
-    subjects <- place_subjects(model, draw_subjects(model, n), n)
-    visits <- .Call(
-      ffi_draw_visits,
-      model$layout,
-      model$steps,
-      subjects,
-      draw_seed(),
-      thread_count()
-    )
-    decode_cohort(model, subjects, visits)
-  })
+  draw <- if (inherits(model, "longsynth_thesis")) draw_thesis_copy else draw_full_copy
+  draw_each_copy(nsim, function() draw(model, n))
+}
+
+draw_full_copy <- function(model, n) {
+  subjects <- place_subjects(model, draw_subjects(model, n), n)
+  visits <- .Call(ffi_draw_visits, model$layout, model$steps, subjects, draw_seed(), thread_count())
+  decode_cohort(model, subjects, visits)
 }
 
 # Drawn subjects as a cohort whose visits all fit between entry and the end of time.

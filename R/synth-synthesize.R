@@ -25,13 +25,27 @@ synthesize <- function(
   rank = NULL,
   loss = NULL,
   sampler = "trees",
+  method = "full",
+  control = NULL,
   n = NULL,
   seed = NULL
 ) {
   check_subject_count(n)
   check_seed(seed)
   local_optional_seed(seed)
-  model <- checked_fit(data, id, time, baseline, follow_up, event, rank, loss, sampler)
+  model <- checked_fit(
+    data,
+    id,
+    time,
+    baseline,
+    follow_up,
+    event,
+    rank,
+    loss,
+    sampler,
+    method,
+    control
+  )
   draw_copies(model, 1L, n)[[1]]
 }
 
@@ -85,6 +99,10 @@ synthesize <- function(
 #'   zeros `"poisson_log"`, and other numbers `"gaussian"`, on their normal scores.
 #' @param sampler How subjects are drawn: by sequential `"trees"`, by a Gaussian `"copula"`, or by
 #'   `"nuts"`, from the posterior predictive distribution of a normal model.
+#' @param method `"full"`, or `"thesis"` for the published procedure, which multiplies the factors
+#'   out in place of drawing each visit. [thesis_control()] describes it, and the wider choice of
+#'   `rank` and `loss` that it takes.
+#' @param control For `method = "thesis"`, settings from [thesis_control()].
 #' @param seed A whole number that makes the result repeatable and leaves your random stream as it
 #'   was. By default the stream is used, so [set.seed()] works too.
 #' @returns A model of class `longsynth_model`, with [print()][print.longsynth_model],
@@ -112,11 +130,13 @@ synthesizer <- function(
   rank = NULL,
   loss = NULL,
   sampler = "trees",
+  method = "full",
+  control = NULL,
   seed = NULL
 ) {
   check_seed(seed)
   local_optional_seed(seed)
-  checked_fit(data, id, time, baseline, follow_up, event, rank, loss, sampler)
+  checked_fit(data, id, time, baseline, follow_up, event, rank, loss, sampler, method, control)
 }
 
 checked_fit <- function(
@@ -129,6 +149,8 @@ checked_fit <- function(
   rank,
   loss,
   sampler,
+  method,
+  control,
   call = caller_env()
 ) {
   check_frame(if (!missing(data)) data, call)
@@ -140,11 +162,19 @@ checked_fit <- function(
     event = column_argument(event, "event", call)
   )
   check_declared(data, declared, call)
-  check_whole_number(rank, 0, limits$rank, allow_null = TRUE, call = call)
-  check_loss(loss, data, call)
-  sampler <- rlang::arg_match0(sampler, c("trees", "copula", "nuts"), error_call = call)
+  sampler <- rlang::arg_match0(sampler, names(sampler_functions), error_call = call)
+  method <- rlang::arg_match0(method, c("full", "thesis"), error_call = call)
   declared <- lapply(declared[lengths(declared) > 0], as.vector)
-  model <- fit_model(data, declared, rank, loss, call, sampler)
+  if (method == "thesis") {
+    model <- fit_thesis(data, declared, rank, loss, sampler, control %||% thesis_control(), call)
+  } else {
+    if (!is.null(control)) {
+      abort_input("{.arg control} applies only to {.code method = \"thesis\"}.", call)
+    }
+    check_whole_number(rank, 0, limits$rank, allow_null = TRUE, call = call)
+    check_loss(loss, data, call)
+    model <- fit_model(data, declared, rank, loss, call, sampler)
+  }
   inform_withheld(model$schema)
   model
 }

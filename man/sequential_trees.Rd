@@ -55,7 +55,7 @@ that say most about it.
 The order of the columns can matter. With \code{search = TRUE}, a particle swarm looks for one with
 the least hinge loss, \code{max(0, d - threshold)}, where \code{d} is the \code{\link[=distinguishability]{distinguishability()}} of a trial
 copy. It starts from \code{order}, and stops at the first order with no loss, so as not to overfit.
-Trials use at most 5,000 rows.
+Trials use a sample of about 25,000 values, and at least 1,000 rows.
 }
 
 \section{Limits}{

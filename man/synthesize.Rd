@@ -14,6 +14,8 @@ synthesize(
   rank = NULL,
   loss = NULL,
   sampler = "trees",
+  method = "full",
+  control = NULL,
   n = NULL,
   seed = NULL
 )
@@ -44,6 +46,12 @@ zeros \code{"poisson_log"}, and other numbers \code{"gaussian"}, on their normal
 
 \item{sampler}{How subjects are drawn: by sequential \code{"trees"}, by a Gaussian \code{"copula"}, or by
 \code{"nuts"}, from the posterior predictive distribution of a normal model.}
+
+\item{method}{\code{"full"}, or \code{"thesis"} for the published procedure, which multiplies the factors
+out in place of drawing each visit. \code{\link[=thesis_control]{thesis_control()}} describes it, and the wider choice of
+\code{rank} and \code{loss} that it takes.}
+
+\item{control}{For \code{method = "thesis"}, settings from \code{\link[=thesis_control]{thesis_control()}}.}
 
 \item{n}{The number of subjects in each copy. By default, as many as in the real data.}
 

@@ -11,17 +11,18 @@ test_that("a table's values decode to its columns, less those that identify", {
   expect_true(all(is.na(back$name)))
 })
 
-test_that("normal scores are standard normal, and lead back to the values", {
-  withr::local_seed(1)
+test_that("a margin's ranks are uniform, and its quantiles lead back to their cells", {
   encoded <- encode_table(mixed_table(2000)[-1], NULL)
   for (name in names(encoded$values)) {
     margin <- table_columns(encoded$table)[[name]]$margin
     values <- encoded$values[[name]]
-    scores <- normal_scores(margin, values)
-    expect_identical(is.na(scores), is.na(values))
-    expect_near(c(mean(scores, na.rm = TRUE), sd(scores, na.rm = TRUE)), c(0, 1), 0.06)
-    inner <- which(abs(scores) < 2.5)
-    expect_equal(values_at_scores(margin, scores)[inner], values[inner])
+    ranks <- margin_ranks(margin, values)
+    expect_near(mean(ranks, na.rm = TRUE), 0.5, 0.01)
+    expect_identical(
+      margin_cells(margin, margin_quantiles(margin, ranks)),
+      margin_cells(margin, values)
+    )
+    expect_identical(margin_quantiles(margin, c(-1, 2)), margin_range(margin))
   }
 })
 
