@@ -4,11 +4,11 @@
 #' measured repeatedly. `wide_to_long()` turns it into the table that [synthesize()] takes, with one
 #' row per subject and visit. `long_to_wide()` turns it back. Both keep the columns' types.
 #'
-#' `wide_to_long()` stacks the columns whose names are a stem, `sep` and a number (or one of
-#' `times`), and repeats the others on every row. A lone column with an ending that no repeated
-#' stem has, such as `icd_10`, is not stacked. The endings fill the column `time`, unless `time` is
-#' itself a stem, as with `day_1` and `day_2`. Visits with no value are left out, but every subject
-#' keeps a row. Rows that are empty throughout are ignored.
+#' `wide_to_long()` stacks the columns whose names are a stem, `sep` and an ending: a number, a date
+#' like `2024-01-31`, or one of `times`. It repeats the others on every row. A lone column with an
+#' ending that no repeated stem has, such as `icd_10`, is not stacked. The endings fill the column
+#' `time`, unless `time` is itself a stem, as with `day_1` and `day_2`. Visits with no value are
+#' left out, but every subject keeps a row. Rows that are empty throughout are ignored.
 #'
 #' @param data A data frame with one row per subject, or for `long_to_wide()` one row per visit.
 #' @param id The name of the column that tells subjects apart.
@@ -16,7 +16,7 @@
 #' @param baseline Names of columns that have one value per subject. By default `long_to_wide()`
 #'   takes all that never change within a subject.
 #' @param sep What stands between a stem and its ending: for example `""` for `sbp1`, or `"_week"`
-#'   for `sbp_week4`. `wide_to_long()` takes several.
+#'   for `sbp_week4`. Of several, `wide_to_long()` takes the one that most columns have.
 #' @param times For endings that are not numbers, the time that each stands for, as in
 #'   `c(pre = 0, post = 12)`; or just the endings in order, which become an ordered factor.
 #' @param by What the endings are. With `"visit"`, each subject's visits are numbered from 1, and
@@ -146,9 +146,12 @@ ending_times <- function(times, call) {
 
 # A row for each column to stack: its `column` name, `stem` and `time`.
 wide_layout <- function(names, sep, times, call) {
-  any_of <- function(text) paste(gsub("(\\W)", "\\\\\\1", text, perl = TRUE), collapse = "|")
-  ending <- if (is.null(times)) "-?\\d+(?:\\.\\d+)?" else any_of(names(times))
-  pattern <- sprintf("^(.+?)(?:%s)(%s)$", any_of(sep), ending)
+  literal <- function(text) gsub("(\\W)", "\\\\\\1", text, perl = TRUE)
+  iso_date <- "\\d{4}-\\d\\d-\\d\\d(?: [\\d:.]+Z)?"
+  endings <- if (is.null(times)) c("-?\\d+(?:\\.\\d+)?", iso_date) else literal(names(times))
+  patterns <- sprintf("^(.+?)%s(%s)$", literal(sep), paste(endings, collapse = "|"))
+  matches <- vapply(patterns, function(pattern) sum(grepl(pattern, names, perl = TRUE)), 1L)
+  pattern <- patterns[which.max(matches)]
   column <- grep(pattern, names, perl = TRUE, value = TRUE)
   if (length(column) == 0) {
     abort_input(
@@ -165,7 +168,7 @@ wide_layout <- function(names, sep, times, call) {
   layout <- vctrs::data_frame(
     column = column,
     stem = sub(pattern, "\\1", column, perl = TRUE),
-    time = if (is.null(times)) utils::type.convert(ending, as.is = TRUE) else unname(times[ending])
+    time = if (is.null(times)) ending_values(ending, call) else unname(times[ending])
   )
   twins <- vctrs::vec_duplicate_detect(layout[c("stem", "time")])
   if (any(twins)) {
@@ -176,6 +179,21 @@ wide_layout <- function(names, sep, times, call) {
   }
   repeated <- vctrs::vec_duplicate_detect(layout$stem)
   layout[!any(repeated) | layout$time %in% layout$time[repeated], ]
+}
+
+ending_values <- function(endings, call) {
+  values <- utils::type.convert(endings, as.is = TRUE)
+  values <- typed_values(values, "names(data)", call)
+  if (is.character(values)) {
+    abort_input(
+      c(
+        "The columns of {.arg data} end in both numbers and dates.",
+        i = "Name those that stay apart in {.arg baseline}."
+      ),
+      call
+    )
+  }
+  values
 }
 
 # `columns[slots]` end to end, in their common type. A slot that is NA gives missing values.

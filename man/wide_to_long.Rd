@@ -34,7 +34,7 @@ long_to_wide(
 takes all that never change within a subject.}
 
 \item{sep}{What stands between a stem and its ending: for example \code{""} for \code{sbp1}, or \code{"_week"}
-for \code{sbp_week4}. \code{wide_to_long()} takes several.}
+for \code{sbp_week4}. Of several, \code{wide_to_long()} takes the one that most columns have.}
 
 \item{times}{For endings that are not numbers, the time that each stands for, as in
 \code{c(pre = 0, post = 12)}; or just the endings in order, which become an ordered factor.}
@@ -53,11 +53,11 @@ measured repeatedly. \code{wide_to_long()} turns it into the table that \code{\l
 row per subject and visit. \code{long_to_wide()} turns it back. Both keep the columns' types.
 }
 \details{
-\code{wide_to_long()} stacks the columns whose names are a stem, \code{sep} and a number (or one of
-\code{times}), and repeats the others on every row. A lone column with an ending that no repeated
-stem has, such as \code{icd_10}, is not stacked. The endings fill the column \code{time}, unless \code{time} is
-itself a stem, as with \code{day_1} and \code{day_2}. Visits with no value are left out, but every subject
-keeps a row. Rows that are empty throughout are ignored.
+\code{wide_to_long()} stacks the columns whose names are a stem, \code{sep} and an ending: a number, a date
+like \code{2024-01-31}, or one of \code{times}. It repeats the others on every row. A lone column with an
+ending that no repeated stem has, such as \code{icd_10}, is not stacked. The endings fill the column
+\code{time}, unless \code{time} is itself a stem, as with \code{day_1} and \code{day_2}. Visits with no value are
+left out, but every subject keeps a row. Rows that are empty throughout are ignored.
 }
 \examples{
 wide <- data.frame(

@@ -108,6 +108,12 @@ test_that("wide columns are found by their endings, and stacked in a common type
   expect_identical(wide_to_long(wide), expected)
   expect_named(wide_to_long(wide, baseline = "arm_2"), c("id", "icd_10", "arm_2", "time", "spo2"))
   expect_identical(wide_to_long(data.frame(id = 1, x10 = 5, x2 = 6), sep = "")$time, c(2L, 10L))
+  expect_named(
+    wide_to_long(data.frame(id = 1, pm2.5 = 3, x_1 = 1, x_5 = 2)),
+    c("id", "pm2.5", "time", "x")
+  )
+  dated <- data.frame(id = 1, time = as.Date("2024-01-31") + 0:1, x = 1:2)
+  expect_identical(wide_to_long(long_to_wide(dated, by = "time")), dated)
   trial <- data.frame(id = 1, x_post = 5, x_pre = 6)
   expect_identical(wide_to_long(trial, times = c(pre = 0, post = 12))$time, c(0, 12))
   phases <- c("pre", "post")
