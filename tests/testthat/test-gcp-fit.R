@@ -162,8 +162,8 @@ test_that("smoothness bridges a slice with no data", {
   withr::local_seed(1)
   model <- rnorm(20) %o% rnorm(5) %o% sin(seq(0, 3, length.out = 15))
   x <- model + rnorm(1500, 0, 0.05)
-  x[,, 8] <- NA
-  expect_near(fitted(gcp(x, 1, smooth = c(0, 0, 0.1)))[,, 8], model[,, 8], 0.15)
+  x[, , 8] <- NA
+  expect_near(fitted(gcp(x, 1, smooth = c(0, 0, 0.1)))[, , 8], model[, , 8], 0.15)
 })
 
 test_that("awkward tensors fit properly", {

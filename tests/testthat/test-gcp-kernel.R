@@ -36,7 +36,7 @@ test_that("any shape, weights and whole-number storage give the plain objective"
 test_that("dense, ragged and sparse storage give the same sums, on any number of threads", {
   for (name in c("gaussian", "poisson")) {
     case <- planted(c(700, 9, 30), 5, name, missing = 0.3)
-    case$x[,, 1:20][c(TRUE, FALSE, FALSE)] <- 0
+    case$x[, , 1:20][c(TRUE, FALSE, FALSE)] <- 0
     sums <- function(x) gcp_evaluate(problem_of(x, name), case$factors, 2L)
     dense <- sums(case$x)
     for (x in list(as_ragged(case$x), as_sparse(case$x, "missing"), as_sparse(case$x, "zero"))) {

@@ -26,8 +26,8 @@ test_that("predict() gives a subject the row that the fit gave it", {
       fit <- gcp(case$x, 2, name, ridge = ridge, control = gcp_control(1e-13), seed = 1)
       expect_near(predict(fit, case$x[3:6, , ]), fit$factors[[1]][3:6, ], 2e-3)
     }
-    new_visit <- case$x[,, 2, drop = FALSE]
-    expect_equal(c(predict(fit, new_visit, 3, "mean")), c(fitted(fit)[,, 2]), tolerance = 0.01)
+    new_visit <- case$x[, , 2, drop = FALSE]
+    expect_equal(c(predict(fit, new_visit, 3, "mean")), c(fitted(fit)[, , 2]), tolerance = 0.01)
   }
 })
 
