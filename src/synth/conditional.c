@@ -69,14 +69,14 @@ void conditional_note_stay(const conditional *c, const margin *m, size_t cell, f
 }
 
 size_t conditional_draw(const conditional *c, const float *slots, const question *q, float *x,
-                        random_stream *stream) {
+                        double uniform) {
 #pragma GCC unroll 4
   for (size_t i = 0; i < c->features.n; i++) x[i] = slots[c->features.at[i]];
   const forecast f = make_forecast(c, x, question_outcome(q));
   const double *leaf = c->leaves + tree_leaf(&c->tree, x) * leaf_size(c);
-  if (conditional_is_yes_or_no(c)) return leaf_draw_yes(leaf, f.location, stream);
+  if (conditional_is_yes_or_no(c)) return leaf_draw_yes(leaf, f.location, uniform);
 
-  double below = leaf_draw_rank(leaf, stream) * f.allowed;
+  double below = leaf_draw_rank(leaf, uniform) * f.allowed;
   const bool past_gap = below >= f.gap_start;
   if (past_gap) below += f.gap;
   const double latent = f.location + f.scale * logit(clamp(below, 1e-300, 1 - 1e-16));

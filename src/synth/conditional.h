@@ -39,6 +39,6 @@ void conditional_note_stay(const conditional *c, const margin *m, size_t cell, f
 
 /* Draws an answer. `x` is room for one row of features. */
 size_t conditional_draw(const conditional *c, const float *slots, const question *q, float *x,
-                        random_stream *stream);
+                        double uniform);
 
 #endif

@@ -2,12 +2,15 @@
 
 #include "base/memory.h"
 #include "base/threads.h"
+#include "synth/strata.h"
 
 enum { SUBJECTS_PER_TASK = 16 };
 
 typedef struct {
   walker walker;
   random_stream stream;
+  uint64_t group_key;
+  uint32_t member;
   float *x;
 } drawer;
 
@@ -19,7 +22,9 @@ typedef struct {
 
 static size_t answer(void *context, const float *slots, const question *q) {
   drawer *d = context;
-  return conditional_draw(d->walker.steps + q->step, slots, q, d->x, &d->stream);
+  const uint64_t key = d->group_key + ((uint64_t)q->step << 32) + d->walker.visit;
+  const double uniform = stratified_uniform(d->member, key, &d->stream);
+  return conditional_draw(d->walker.steps + q->step, slots, q, d->x, uniform);
 }
 
 static void draw_subjects(void *data, size_t task, size_t worker) {
@@ -28,6 +33,9 @@ static void draw_subjects(void *data, size_t task, size_t worker) {
   const size_t end = size_min((task + 1) * SUBJECTS_PER_TASK, job->n_subjects);
   for (size_t subject = task * SUBJECTS_PER_TASK; subject < end; subject++) {
     d->stream = random_open(job->seed, subject);
+    random_stream group = random_open(~job->seed, subject / STRATA);
+    d->group_key = random_bits(&group);
+    d->member = (uint32_t)(subject % STRATA);
     walk_subject(&d->walker, subject);
   }
 }

@@ -25,14 +25,15 @@ size_t leaf_statistics_size(const conditional *c) {
   return conditional_is_yes_or_no(c) ? YES_OR_NO_SUMS : SUM_BINS + RANK_BINS;
 }
 
-bool leaf_draw_yes(const double *leaf, double log_odds, random_stream *stream) {
+bool leaf_draw_yes(const double *leaf, double log_odds, double uniform) {
   if (leaf[LEAF_CERTAIN] != 0) return leaf[LEAF_CERTAIN] > 0;
-  return random_uniform(stream) < logistic(log_odds + leaf[LEAF_SHIFT]);
+  return uniform < logistic(log_odds + leaf[LEAF_SHIFT]);
 }
 
-double leaf_draw_rank(const double *leaf, random_stream *stream) {
-  const size_t bin = last_at_most(RANK_BINS, leaf, random_uniform(stream));
-  return edges[bin] + random_uniform(stream) * bin_width(bin);
+double leaf_draw_rank(const double *leaf, double uniform) {
+  const size_t bin = last_at_most(RANK_BINS, leaf, uniform);
+  return edges[bin] +
+         clamp((uniform - leaf[bin]) / (leaf[bin + 1] - leaf[bin]), 0, 1) * bin_width(bin);
 }
 
 void leaves_reset(const conditional *c) {

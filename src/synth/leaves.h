@@ -16,8 +16,9 @@ static inline size_t leaf_size(const conditional *c) {
 
 void leaves_init(void);
 
-bool leaf_draw_yes(const double *leaf, double log_odds, random_stream *stream);
-double leaf_draw_rank(const double *leaf, random_stream *stream);
+/* These turn a uniform number into an answer. */
+bool leaf_draw_yes(const double *leaf, double log_odds, double uniform);
+double leaf_draw_rank(const double *leaf, double uniform);
 
 /* Leaves that leave the trend as it is. */
 void leaves_reset(const conditional *c);

@@ -137,6 +137,7 @@ static void walk_visits(walker *w, size_t subject) {
   if (l->clock.time.whole) visit.limit = floor(visit.limit);
 
   for (size_t row = first_row; visit.index < visit.n_visits; visit.index++, row++) {
+    w->visit = visit.index;
     settle_time(w, &visit, row);
     board_arrive(&w->board, &visit, w->factors);
     for (size_t j = first; j < l->n_columns; j++) {
@@ -150,6 +151,7 @@ static void walk_visits(walker *w, size_t subject) {
 void walk_subject(walker *w, size_t subject) {
   const layout *l = w->board.layout;
   board_clear(&w->board);
+  w->visit = 0;
   for (size_t j = 0; j < l->n_subject_columns; j++) {
     settle_mask(w, j, subject, false);
     settle_cell(w, j, subject);

@@ -28,6 +28,7 @@ typedef struct {
   void *context;
   random_stream *stream; /* set when drawing: answers are then written to the cohort */
   double *factors;
+  size_t visit; /* the one being settled */
 } walker;
 
 /* Main thread only. */

@@ -85,3 +85,14 @@ test_that("every leaf rests on several subjects", {
     expect_gte(min(subjects), min_subjects)
   }
 })
+
+test_that("draws are stratified across subjects, yet independent within one", {
+  withr::local_seed(1)
+  data <- data.frame(id = 1:4000, day = 0, a = runif(4000) < 0.5, b = runif(4000) < 0.5)
+  copies <- simulate(synthesizer(data, "id", "day"), 200, n = 128)
+  shares <- vapply(copies, function(copy) c(mean(copy$a), mean(copy$a == copy$b)), c(0, 0))
+  binomial <- sqrt(0.25 / 128)
+  expect_lt(sd(shares[1, ]), binomial / 3)
+  expect_near(rowMeans(shares), c(mean(data$a), mean(data$a == data$b)), 0.02)
+  expect_near(sd(shares[2, ]) / binomial, 1, 0.3)
+})
