@@ -10,7 +10,12 @@
 #define ENTRY(name, n_arguments)                                                                   \
   { #name, (DL_FUNC)(void (*)(void))(name), (n_arguments) }
 
-static const R_CallMethodDef entries[] = {ENTRY(ffi_simd_choose, 1),
+static const R_CallMethodDef entries[] = {ENTRY(ffi_assess_pair_sums, 4),
+                                          ENTRY(ffi_assess_kendall, 4),
+                                          ENTRY(ffi_assess_histories, 2),
+                                          ENTRY(ffi_assess_hash, 2),
+                                          ENTRY(ffi_assess_nearest, 3),
+                                          ENTRY(ffi_simd_choose, 1),
                                           ENTRY(ffi_random_uniform, 3),
                                           ENTRY(ffi_boost, 4),
                                           ENTRY(ffi_boost_scores, 4),

@@ -1,0 +1,122 @@
+real <- assessed_cohort()
+holdout <- assessed_cohort(seed = 2)
+other <- assessed_cohort(seed = 3)
+nameless <- function(data) transform(data, name = NA, id = id + 5e5)
+attack <- function(synthetic, ...) {
+  assess_privacy(synthetic, real, holdout, "id", "day", ..., seed = 1)
+}
+
+test_that("an independent real sample passes, with intervals around every figure", {
+  found <- attack(other)
+  expect_equal(found$verdict, "pass")
+  measures <- summary(found)
+  expect_equal(measures$measure, names(privacy_measures))
+  expect_true(with(measures, all(lower <= value & value <= upper)))
+  expect_true(with(measures, all(excess_lower <= excess & excess <= excess_upper)))
+  expect_output(print(found), "Privacy: PASS")
+  expect_identical(with_threads(2, attack(other)), with_threads(1, attack(other)))
+})
+
+test_that("a copy of the training data fails every attack", {
+  withr::local_seed(1)
+  found <- attack(nameless(real)[sample(nrow(real)), ])
+  statuses <- rlang::set_names(found$measures$status, found$measures$measure)
+  expect_equal(statuses[statuses != "fail"], c(near_copies = "warn", identifiers = "pass"))
+  expect_equal(c(value_of(found, "membership_auc"), value_of(found, "exact_copies")), c(1, 1))
+})
+
+test_that("a jittered copy fails, with no exact copies", {
+  withr::local_seed(1)
+  found <- attack(jitter_columns(
+    nameless(real),
+    c("day", "age", "score", "marker", "attacks", "end")
+  ))
+  expect_equal(c(found$verdict, status_of(found, "exact_copies")), c("fail", "pass"))
+})
+
+test_that("verbatim subjects fail: 5% of them, or one in the last of several copies", {
+  leak <- function(n) rbind(other, nameless(real[real$id %in% unique(real$id)[seq_len(n)], ]))
+  found <- attack(leak(8))
+  expect_equal(found$verdict, "fail")
+  expect_equal(value_of(found, "exact_copies"), 8 / 150)
+  expect_equal(attack(list(other, leak(1)))$verdict, "fail")
+})
+
+test_that("real names and exact birth dates fail in otherwise new subjects", {
+  named <- transform(other, name = replace(name, 1, real$name[1]))
+  expect_equal(status_of(attack(named), "identifiers"), "fail")
+  in_levels <- transform(other, name = factor(NA, unique(real$name)))
+  expect_equal(status_of(attack(in_levels), "identifiers"), "fail")
+  dated <- transform(other, born = real$born[!duplicated(real$id)][match(id, unique(id))])
+  expect_equal(attack(dated)$verdict, "fail")
+})
+
+test_that("coincidences in a coarse table are not copies", {
+  withr::local_seed(1)
+  coarse <- function() data.frame(a = sample(4, 200, TRUE), b = sample(letters[1:5], 200, TRUE))
+  found <- assess_privacy(coarse(), coarse(), coarse())
+  expect_gt(value_of(found, "exact_copies"), 0.9)
+  expect_equal(found$verdict, "pass")
+})
+
+test_that("identity risk is the mean of 1 / F, judged against the threshold", {
+  # Members pair up in classes of their own, and the population is the 400 people seen.
+  table <- function(from) data.frame(class = from + rep(1:100, 2), x = from + rep(1:100, 2) / 2)
+  risk <- function(...) {
+    assess_privacy(
+      table(0),
+      table(0),
+      table(500),
+      quasi_identifiers = "class",
+      sampling_fraction = 0.5,
+      ...
+    )
+  }
+  expect_equal(value_of(risk(), "identity"), 0.5)
+  expect_equal(status_of(risk(), "identity"), "fail")
+  expect_equal(status_of(risk(identity_threshold = 0.6), "identity"), "pass")
+})
+
+test_that("membership figures match their definitions", {
+  withr::local_seed(1)
+  is_member <- rep(c(TRUE, FALSE), c(300, 500))
+  score <- rnorm(800) + is_member
+  settings <- list(false_positive_rate = 0.01, sampling_fraction = 0.2)
+  test <- wilcox.test(score[is_member], score[!is_member], correct = FALSE, alternative = "greater")
+  auc <- membership_auc(score, is_member, settings)
+  expect_equal(auc$value, unname(test$statistic) / 300 / 500)
+  expect_equal(auc$z, qnorm(test$p.value, lower.tail = FALSE))
+  tpr <- membership_tpr(score, is_member, settings)
+  expect_equal(tpr$reference, 0.01)
+  expect_equal(tpr$value, mean(score[is_member] > sort(score[!is_member])[495]))
+  expect_equal(
+    c(tpr$lower, tpr$upper),
+    c(prop.test(tpr$value * 300, 300, correct = FALSE)$conf.int)
+  )
+  expect_equal(membership_f1(as.double(is_member), is_member, settings)$value, 1)
+  expect_near(membership_f1(runif(800), is_member, settings)$value, 0.2, 0.06)
+})
+
+test_that("one call splits, fits and assesses", {
+  found <- suppressMessages(assess_privacy(
+    real = real,
+    id = "id",
+    time = "day",
+    rank = 2,
+    seed = 1
+  ))
+  expect_equal(found$subjects, c(real = 75, holdout = 75, synthetic = 75))
+  expect_false(found$verdict == "fail")
+  expect_equal(assess_privacy(identity, real, id = "id", time = "day")$verdict, "fail")
+  expect_equal(assess_privacy(real = iris, seed = 1)$subjects[["holdout"]], 75)
+})
+
+test_that("bad input is named", {
+  expect_input_error(assess_privacy(other, real, id = "id"), "`holdout` is missing")
+  expect_input_error(assess_privacy(other, real, holdout[-3], "id"), "`holdout` lacks \"arm\"")
+  expect_input_error(assess_privacy(other, real, real, "id", "day"), "repeats subjects")
+  expect_input_error(attack(other, quasi_identifiers = "agee"), "Did you mean \"age\"")
+  expect_input_error(attack(other, quasi_identifiers = "name"), "free text")
+  expect_input_error(attack(other, sampling_fraction = 2), "sampling_fraction")
+  expect_error(attack(other, quasi = "age", fraction = 0.5), "fraction")
+})
