@@ -22,7 +22,7 @@ time_by_profile <- function(facts, goal, steps) {
 time_by_conductance_profile <- function(facts, goal) {
   needs_holding(facts$chain)
   steps <- facts$cuts
-  steps$lower <- steps$lower^2 / cheeger_scale(facts$chain)
+  steps$lower <- cheeger_floor(facts$chain, steps$lower)
   time_by_profile(facts, goal, steps)
 }
 

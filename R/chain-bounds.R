@@ -241,10 +241,15 @@ time_by_first_step <- function(facts, goal) {
   needs_reversible(chain)
   check_positive_law(chain, facts$call)
   start <- goal$start %||% point_laws(chain$n, which.min(chain$law))
-  laws <- cbind(start, chain_flow(chain)$advance(start, 1))
-  size <- law_distances(chain, list(p = 2, scale = 1), laws)
-  rate <- (log(size[1] / size[2]) + 1e-13 * (1 + 1 / size[2])) / time_unit(chain)
-  excess <- log(max(size[1] - 1e-13, 0) / (goal$eps * (1 + 1e-9)))
+  size <- function(laws) law_distances(chain, list(p = 2, scale = 1), laws)
+  first <- size(start)
+  rate <- if (chain$continuous) {
+    energy_of(chain)(drop(start) / chain$law / first)
+  } else {
+    second <- size(chain_flow(chain)$advance(start, 1))
+    log(first / second) + 1e-13 * (1 + 1 / second)
+  }
+  excess <- log(max(first - 1e-13, 0) / (goal$eps * (1 + 1e-9)))
   bound("lower", if (excess > 0) excess / rate else 0)
 }
 

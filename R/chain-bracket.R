@@ -33,7 +33,7 @@ profile_floors <- function(facts, grid) {
   dirichlet <- floor_by_escape(chain, v)
   if (use_exact(facts, "auto", "conductance_profile")) {
     cuts <- step_value(facts$cuts$mass, facts$cuts$lower, v)
-    dirichlet <- pmax(dirichlet, ifelse(v <= 0.5, cuts^2 / cheeger_scale(chain), 0))
+    dirichlet <- pmax(dirichlet, ifelse(v <= 0.5, cheeger_floor(chain, cuts), 0))
   }
   variance <- pmax(gap, dirichlet, floor_by_log_sobolev(gap, min(chain$law), v))
   if (chain$n <= max_spectrum_states) {

@@ -33,5 +33,7 @@ fact_finders <- list(
   cuts = function(facts) find_conductance_profile(facts, "auto")
 )
 
-# The divisor in Cheeger's inequality.
-cheeger_scale <- function(chain) 2 * if (chain$continuous) max(chain$exit) else 1
+# The least gap that Cheeger's inequality allows for a conductance.
+cheeger_floor <- function(chain, conductance) {
+  conductance * (conductance / if (chain$continuous) max(chain$exit) else 1) / 2
+}

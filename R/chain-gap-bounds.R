@@ -83,7 +83,7 @@ gap_range <- function(chain, if_single = 2) {
 
 cheeger_gap <- function(facts) {
   found <- facts$bottleneck
-  (found$lower %||% found$value)^2 / cheeger_scale(facts$chain)
+  cheeger_floor(facts$chain, found$lower %||% found$value)
 }
 
 best_paths_gap <- function(facts, exponent = NULL) {
@@ -107,7 +107,7 @@ gap_by_balanced_cuts <- function(facts) {
   least <- min(cuts$lower / (1 - cuts$mass))
   most <- min(cuts$upper / (1 - cuts$mass))
   c(
-    bound("lower", least^2 / (4 * cheeger_scale(facts$chain))),
+    bound("lower", cheeger_floor(facts$chain, least / 2)),
     upper_bound(most, sprintf("k = %.3g", most))
   )
 }

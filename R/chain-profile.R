@@ -134,7 +134,9 @@ find_spectral_profile <- function(facts, type, method) {
   gaps <- .Call(ffi_chain_set_gaps, facts$flows, options)
   whole <- if (type == "variance") facts$spectrum$gap else 0
   kept <- is.finite(gaps)
-  record_steps(c(sets$mass[rising][kept], 1), pmax(c(gaps[kept], whole), whole))
+  # Where a set's gap is a repeated eigenvalue, as the chain's often is, it has only 8 digits.
+  gaps <- ifelse(gaps[kept] < whole * (1 + 3e-8), whole, gaps[kept])
+  record_steps(c(sets$mass[rising][kept], 1), c(gaps, whole))
 }
 
 proper_subsets <- function(law) {

@@ -15,7 +15,7 @@ search_mixing_time <- function(chain, goal, probe, call) {
     }
   }
   time <- search(flow, goal$start)
-  if (is.na(time)) Inf else time
+  if (is.na(time)) abort_input("The chain takes over 1e300 steps to mix.", call) else time
 }
 
 # Makes the function that finds when `laws`, some of which are too far at `time` (0 or a power of

@@ -105,10 +105,8 @@ time_note <- function(chain, goal, time) {
     "The chain is reducible, with several closed classes."
   } else if (closed_period(chain) > 1) {
     sprintf("The chain is periodic, with period %d.", closed_period(chain))
-  } else if (identical(goal$delta, 0)) {
-    "The chance of never having moved is never 0."
   } else {
-    "The time is beyond 1e300."
+    "The chance of never having moved is never 0."
   }
 }
 

@@ -163,8 +163,8 @@ static double challenge(set_problem *set, double *record) {
   trial low = set->factor(set, 0);
   narrow(set, &low, &high);
   if (set->request->by_variance) {
-    if (high.negative > 1) return INFINITY;
-    set->factor(set, high.shift);
+    /* T's second eigenvalue may equal the gap, and then counts are sure only a little beyond it. */
+    if (set->factor(set, high.shift * (1 + 1e-7)).negative > 1) return INFINITY;
     if (low.negative > 0 && !set->has_one_sign(set)) return INFINITY;
   }
   return *record = high.shift;

@@ -86,6 +86,11 @@ test_that("bounds from brackets and from Lanczos are true", {
   expect_length(false_bounds(mixing_bounds(expander)), 0)
 })
 
+test_that("bounds hold for a time far shorter than the wait for a jump", {
+  rates <- rbind(c(-100, 99, 1), c(99, -100, 1), c(1, 1, -2))
+  expect_length(false_bounds(mixing_bounds(rates, 0.705, "l2", c(0.5, 0, 0.5))), 0)
+})
+
 test_that("each bound is its theorem's formula", {
   chain <- example_chain("complete", 10)
   tv <- mixing_bounds(chain)
