@@ -58,6 +58,9 @@ symmetrized_chain <- function(chain) {
 }
 
 mixed_with_reversal <- function(chain, share) {
+  if (min(chain$log_law) == -Inf) {
+    check_positive_law(chain, NULL)
+  }
   from <- move_sources(chain)
   to <- move_targets(chain)
   back <- if (min(chain$law) > min_usable_law) {

@@ -143,7 +143,7 @@ with_states <- function(entries, x, arg, call) {
   if (anyDuplicated(states)) {
     abort_input("{.arg {arg}} names state {.val {states[duplicated(states)][1]}} twice.", call)
   }
-  columns <- colnames(x)
+  columns <- if (!identical(colnames(x), states)) colnames(x)
   if (!is.null(columns) && (is.table(x) || (nrow(x) == ncol(x) && setequal(states, columns)))) {
     states <- union(states, columns)
     entries$to <- match(columns, states)[entries$to]

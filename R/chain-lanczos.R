@@ -33,7 +33,8 @@ sparse_spectrum <- function(chain, vector) {
 run_lanczos <- function(chain, plan, max_steps, vector, top_bound = 0) {
   options <- list(
     root = sqrt(chain$law),
-    from_rates = min(chain$law) >= min_usable_law,
+    # Scaling at every step beats making the matrix symmetric only if rows are long.
+    from_rates = length(chain$to) > 8 * chain$n && min(chain$law) >= min_usable_law,
     max_steps = max_steps,
     vector = vector,
     top_bound = top_bound

@@ -7,9 +7,11 @@
 #'
 #' A reversible chain's law comes from detailed balance, and another's from an elimination that
 #' never subtracts (Grassmann, Taksar and Heyman, 1985). Both keep every probability to nearly full
-#' relative accuracy, however small it is. A sparse chain that is not reversible, and that
-#' elimination would fill in, is solved by Gauss-Seidel sweeps to a relative imbalance of 1e-13; the
-#' result then has the attribute `side = "estimate"`.
+#' relative accuracy, however small it is.
+#'
+#' A sparse chain that is not reversible, and that elimination would fill in, is solved by
+#' Gauss-Seidel sweeps or multilevel aggregation, until no probability changes by more than one part
+#' in 1e12. The result then has the attribute `side = "estimate"`, and is 0 below 1e-270.
 #'
 #' @param chain A chain from [markov_chain()], or a matrix, table or sequence to make one from.
 #' @param log Whether to give logarithms, which stay finite below 1e-308.
@@ -135,17 +137,21 @@ irreversible_law <- function(moves) {
   arrivals <- transposed_moves(moves)
   plan <- elimination_plan(moves, arrivals = arrivals)
   is_filled <- plan$size <= 2 * length(moves$to)
-  if (!can_eliminate(plan, quick = !is_filled) && !has_weak_links(moves)) {
-    max_sweeps <- max(100, 2e10 %/% (length(moves$to) + 10 * moves$n))
-    found <- .Call(ffi_chain_sweeps, arrivals, moves$exit, max_sweeps)
-    if (!is.null(found)) {
-      return(c(found, list(estimated_law = TRUE)))
-    }
-  }
-  if (can_eliminate(plan)) .Call(ffi_chain_eliminate, moves, plan)
+  found <- if (!can_eliminate(plan, quick = !is_filled)) iterated_law(moves, arrivals)
+  is_complete <- !is.null(found) && min(found$law) > 0
+  if (!is_complete && can_eliminate(plan)) .Call(ffi_chain_eliminate, moves, plan) else found
 }
 
-# Iteration seems to settle long before it has shared mass out between barely linked parts.
+iterated_law <- function(moves, arrivals) {
+  max_cycles <- min(max(200, 8e9 %/% length(moves$to)), 4000)
+  found <- .Call(ffi_chain_relax, arrivals, if (has_weak_links(moves)) 0 else 200, max_cycles)
+  if (!is.null(found)) {
+    law <- found$law * (found$law >= 1e-270)
+    list(law = law, log_law = log(law), estimated_law = TRUE)
+  }
+}
+
+# Sweeps seem to settle long before they have shared mass out between barely linked parts.
 has_weak_links <- function(moves) {
   from <- move_sources(moves)
   strong <- moves$rate > 1e-9 * moves$exit[from]

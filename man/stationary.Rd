@@ -43,9 +43,11 @@ E(f, g) = sum of pi(x) P(x, y) (f(x) - f(y)) (g(x) - g(y)) / 2}.
 \details{
 A reversible chain's law comes from detailed balance, and another's from an elimination that
 never subtracts (Grassmann, Taksar and Heyman, 1985). Both keep every probability to nearly full
-relative accuracy, however small it is. A sparse chain that is not reversible, and that
-elimination would fill in, is solved by Gauss-Seidel sweeps to a relative imbalance of 1e-13; the
-result then has the attribute \code{side = "estimate"}.
+relative accuracy, however small it is.
+
+A sparse chain that is not reversible, and that elimination would fill in, is solved by
+Gauss-Seidel sweeps or multilevel aggregation, until no probability changes by more than one part
+in 1e12. The result then has the attribute \code{side = "estimate"}, and is 0 below 1e-270.
 }
 \examples{
 chain <- example_chain("path", 4, up = 1e-100, down = 0.5)

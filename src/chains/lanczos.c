@@ -27,11 +27,12 @@ static void apply_laplacian(const void *data, const double *x, double *out) {
   for (size_t i = 0; i < matrix->links.n; i++) {
     double even = matrix->exit[i] * x[i], odd = 0;
     int e = start[i];
-    for (; e + 1 < start[i + 1]; e += 2) {
-      even -= link[e] * x[to[e]];
-      odd -= link[e + 1] * x[to[e + 1]];
+    const int end = start[i + 1];
+    for (; e + 3 < end; e += 4) {
+      even -= link[e] * x[to[e]] + link[e + 1] * x[to[e + 1]];
+      odd -= link[e + 2] * x[to[e + 2]] + link[e + 3] * x[to[e + 3]];
     }
-    if (e < start[i + 1]) odd -= link[e] * x[to[e]];
+    for (; e < end; e++) odd -= link[e] * x[to[e]];
     out[i] = even + odd;
   }
 }
@@ -80,6 +81,7 @@ static void advance(recurrence *run, const tridiagonal *reduced, size_t k) {
   if (k > 0) kernel_add(n, -reduced->off[k - 1], run->before, w);
   reduced->diagonal[k] = dense_dot(n, w, run->now);
   kernel_add(n, -reduced->diagonal[k], run->now, w);
+  /* This must come last: any part along the root that is left in would grow at every step. */
   kernel_add(n, -dense_dot(n, w, run->root), run->root, w);
   reduced->off[k] = sqrt(dense_dot(n, w, w));
   if (reduced->off[k] > 0) dense_scale(n, 1 / reduced->off[k], w, w);

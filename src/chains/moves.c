@@ -52,6 +52,19 @@ move_table moves_gather(size_t n, const entry_list *entries, double *diagonal) {
   return (move_table){n, start, to, rate};
 }
 
+int moves_find(const move_table *moves, int x, int y) {
+  for (int low = moves->start[x], high = moves->start[x + 1]; low < high;) {
+    const int middle = low + (high - low) / 2;
+    if (moves->to[middle] == y) return middle;
+    if (moves->to[middle] > y) {
+      high = middle;
+    } else {
+      low = middle + 1;
+    }
+  }
+  return -1;
+}
+
 void moves_exit_rates(const move_table *moves, double *exit) {
   for (size_t x = 0; x < moves->n; x++) {
     double total = 0;

@@ -27,6 +27,9 @@ typedef struct {
 /* Adds up repeated entries, drops zeros, and adds diagonal entries to `diagonal`. */
 move_table moves_gather(size_t n, const entry_list *entries, double *diagonal);
 
+/* The index of the move from x to y, or -1. */
+int moves_find(const move_table *moves, int x, int y);
+
 /* The total rate out of each state. */
 void moves_exit_rates(const move_table *moves, double *exit);
 

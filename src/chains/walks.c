@@ -37,17 +37,8 @@ static int step(const walk_job *job, int x, random_stream *stream) {
 
 static double chance_of(const walk_request *request, int x, int y) {
   if (x == y) return request->hold[x];
-  const move_table *moves = &request->moves;
-  for (int low = moves->start[x], high = moves->start[x + 1]; low < high;) {
-    const int middle = low + (high - low) / 2;
-    if (moves->to[middle] == y) return moves->rate[middle];
-    if (moves->to[middle] > y) {
-      high = middle;
-    } else {
-      low = middle + 1;
-    }
-  }
-  return 0;
+  const int move = moves_find(&request->moves, x, y);
+  return move < 0 ? 0 : request->moves.rate[move];
 }
 
 static void run_task(void *data, size_t task, size_t worker) {

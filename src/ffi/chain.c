@@ -6,24 +6,43 @@
 #include "chains/balance.h"
 #include "chains/classes.h"
 #include "chains/eliminate.h"
+#include "chains/relax.h"
 #include "ffi/entries.h"
 
-#include <float.h>
 #include <limits.h>
+#include <string.h>
+
+/* These checks pass over every move on every call, so they gather sign bits and never branch. */
 
 const double *field_masses(SEXP list, const char *name, size_t n) {
   const double *values = field_doubles(list, name, n);
-  bool valid = true;
-  for (size_t i = 0; i < n; i++) valid &= (values[i] >= 0) & (values[i] <= DBL_MAX);
-  require(valid, name);
+  uint64_t signs = 0;
+#pragma GCC unroll 4
+  for (size_t i = 0; i < n; i++) {
+    uint64_t bits;
+    memcpy(&bits, values + i, sizeof bits);
+    signs |= bits | (bits + ((uint64_t)1 << 52)); /* the sum carries for infinity and NaN */
+  }
+  require(signs >> 63 == 0, name);
   return values;
+}
+
+static const int *as_targets(SEXP to, size_t count, size_t n) {
+  require(TYPEOF(to) == INTSXP && length_of(to) == count, "to");
+  const int *targets = INTEGER(to);
+  uint32_t signs = 0;
+#pragma GCC unroll 4
+  for (size_t e = 0; e < count; e++)
+    signs |= (uint32_t)targets[e] | (uint32_t)(n - 1 - (uint32_t)targets[e]);
+  require(signs >> 31 == 0, "to");
+  return targets;
 }
 
 move_table as_moves(SEXP chain) {
   move_table moves = {0};
   moves.start = as_starts(field(chain, "start"), &moves.n);
-  require(moves.n > 0, "start");
-  moves.to = field_indices(chain, "to", moves_count(&moves), moves.n);
+  require(moves.n > 0 && moves.n < INT_MAX, "start");
+  moves.to = as_targets(field(chain, "to"), moves_count(&moves), moves.n);
   moves.rate = field_masses(chain, "rate", moves_count(&moves));
   return moves;
 }
@@ -112,10 +131,15 @@ SEXP ffi_chain_eliminate(SEXP chain, SEXP plan) {
   return law_from(moves.n, weight);
 }
 
-SEXP ffi_chain_sweeps(SEXP transpose, SEXP exit, SEXP max_sweeps) {
+SEXP ffi_chain_relax(SEXP transpose, SEXP max_sweeps, SEXP max_cycles) {
   const move_table arrivals = as_moves(transpose);
+  double *law = NEW(double, arrivals.n);
+  for (size_t x = 0; x < arrivals.n; x++) law[x] = 1;
+  if (!relax_by_sweeps(&arrivals, as_size(max_sweeps, 0, INT_MAX, "max_sweeps"), law) &&
+      !relax_by_lumping(&arrivals, as_size(max_cycles, 0, INT_MAX, "max_cycles"), law)) {
+    return R_NilValue;
+  }
   wide *weight = NEW(wide, arrivals.n);
-  const bool settled = balance_by_sweeps(&arrivals, as_doubles(exit, arrivals.n, "exit"),
-                                         as_size(max_sweeps, 1, INT_MAX, "max_sweeps"), weight);
-  return settled ? law_from(arrivals.n, weight) : R_NilValue;
+  for (size_t x = 0; x < arrivals.n; x++) weight[x] = wide_make(law[x], 0);
+  return law_from(arrivals.n, weight);
 }

@@ -151,6 +151,24 @@ test_that("a large chain that elimination would fill in is iterated", {
   expect_relative(as.vector((law / Matrix::rowSums(weights)) %*% weights), as.vector(law), 1e-11)
 })
 
+test_that("lumping finds the law of slow and of nearly reducible chains", {
+  set.seed(6)
+  id <- matrix(1:2500, 50)
+  turn <- c(2:50, 1)
+  torus <- gather_moves(2500, c(id, id), c(id[turn, ], id[, turn]), runif(5000, 0.5, 1.5))
+  from <- rep(1:200, 3)
+  to <- c(2:200, 1, sample(200), sample(200))
+  twins <- gather_moves(
+    400,
+    c(from, from + 200, 1, 205),
+    c(to, to + 200, 201, 7),
+    c(runif(1200), 1e-14, 1e-16)
+  )
+  for (moves in list(torus, twins)) {
+    expect_relative(iterated_law(moves, transposed_moves(moves))$law, irreversible_law(moves)$law)
+  }
+})
+
 test_that("classes and periods are found", {
   step <- diag(7)[c(2, 3, 1, 5, 4, 1, 7), ]
   found <- chain_structure(step)

@@ -22,9 +22,17 @@ test_that("exact profiles and conductance agree with trying every set", {
 })
 
 test_that("a repeated eigenvalue whose eigenvector changes sign is no step", {
-  chain <- markov_chain(rbind(c(0.163, 0.837, 0, 0), c(0, 0, 1, 0), c(0.206, 0, 0, 0.794), c(1, 0, 0, 0)))
+  chain <- markov_chain(rbind(
+    c(0.163, 0.837, 0, 0),
+    c(0, 0, 1, 0),
+    c(0.206, 0, 0, 0.794),
+    c(1, 0, 0, 0)
+  ))
   sets <- plain_sets(chain)
-  expect_relative(spectral_profile(chain, sets$mass)$value, plain_profile(sets, "variance", sets$mass))
+  expect_relative(
+    spectral_profile(chain, sets$mass)$value,
+    plain_profile(sets, "variance", sets$mass)
+  )
 })
 
 test_that("intervals give a birth-death chain the profiles that all subsets do", {
