@@ -23,7 +23,7 @@ SEXP ffi_chain_classes(SEXP chain);
 SEXP ffi_chain_plan(SEXP chain, SEXP transpose, SEXP last);
 SEXP ffi_chain_detailed_balance(SEXP chain);
 SEXP ffi_chain_eliminate(SEXP chain, SEXP plan);
-SEXP ffi_chain_sweeps(SEXP transpose, SEXP exit, SEXP max_sweeps);
+SEXP ffi_chain_relax(SEXP transpose, SEXP max_sweeps, SEXP max_cycles);
 
 SEXP ffi_chain_product(SEXP left, SEXP right, SEXP normalize, SEXP threads);
 SEXP ffi_chain_steps(SEXP chain, SEXP laws, SEXP steps, SEXP threads);
