@@ -34,7 +34,9 @@ gcp_impute <- function(
   spec <- mget(c("loss", "weights", "nonnegative", "ridge", "smooth", "loss_by"))
   filled <- if (inherits(x, "longsynth_sparse") && x$absent == "missing") as.array(x) else x
   if (is.null(rank) || is.null(ridge)) {
-    choice <- choose_rank(x, checked_ranks(rank, dim(x), call), spec, holdout = 0.15, call = call)
+    # A component more or less hardly matters at a high rank.
+    ranks <- rank %||% intersect(round(1.25^(0:18)), checked_ranks(NULL, dim(x), call))
+    choice <- choose_rank(x, ranks, spec, holdout = 0.15, call = call)
     rank <- choice$rules[["holdout"]]
     spec$ridge <- ridge %||% choice$scores$ridge[choice$scores$rank == rank]
   }

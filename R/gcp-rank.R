@@ -85,7 +85,7 @@ choose_rank <- function(x, ranks, spec, holdout, call, epsilon = 1, start = 1, t
     trials <- c(trials, list(trial[names(trial) != "run"]))
     scores <- rank_scores(trials, negligible_gain(problem) / problem$weight)
     rules <- c(holdout = holdout_rank(scores), elbow = elbow_rank(scores, epsilon, start))
-    if (!try_all && rank >= max(rules + c(3, 1), start)) {
+    if (!try_all && rank >= start && all(length(trials) >= match(rules, ranks) + c(3, 1))) {
       break
     }
   }
@@ -106,7 +106,7 @@ checked_ranks <- function(ranks, dim, call) {
 # Fits one rank and, if asked, walks its ridge up or down from `ridge` while that helps.
 try_rank <- function(parts, rank, choose_ridge, ridge) {
   training <- parts$training
-  control <- gcp_control(tolerance = search_tolerance(training, rank), rescues = 2)
+  control <- gcp_control(tolerance = search_tolerance(training, rank), rescues = 1)
   fit_at <- function(ridge, init) {
     if (choose_ridge) {
       training$ridge[] <- ridge
@@ -124,7 +124,7 @@ try_rank <- function(parts, rank, choose_ridge, ridge) {
   }
   unit <- typical_ridge(training, best$run)
   for (step in c(3, 1 / 3)) {
-    for (i in 1:6) {
+    for (i in if (best$ridge == ridge) 1:6) {
       trial <- fit_at(if (best$ridge == 0) unit / 3 else best$ridge * step, best$run$factors)
       if (!isTRUE(trial$error < best$error)) {
         break

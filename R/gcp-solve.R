@@ -31,6 +31,10 @@ gcp_solve <- function(
     ...
   )
   run <- .Call(ffi_gcp_solve, problem_at_rank(problem, rank), factors, plan, thread_count())
+  if (n_rows * rank > 15000) {
+    # Frees the work space now, as R would let that of several runs pile up.
+    gc(full = FALSE)
+  }
   run$objective <- run$trace[length(run$trace)]
   run$solver <- solver
   run

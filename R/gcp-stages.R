@@ -2,59 +2,77 @@
 
 fit_problem <- function(problem, rank, solver, starts, init, control) {
   weights <- row_weights(problem)
-  used <- used_rows(problem, weights)
+  modes <- seq_along(weights)
+  used <- lapply(modes, used_rows, problem, weights)
+  kept <- lapply(modes, kept_rows, problem, used)
   whole <- problem
-  for (mode in which(lengths(used) < problem$tensor$dim)) {
-    problem <- problem_rows(problem, mode, used[[mode]], sampled = FALSE)
+  for (mode in which(lengths(kept) < problem$tensor$dim)) {
+    problem <- problem_rows(problem, mode, kept[[mode]], sampled = FALSE)
   }
   factors <- if (is.null(init)) {
-    find_start(problem, rank, Map(`[`, weights, used), starts, control$rescues)
+    find_start(problem, rank, Map(`[`, weights, kept), starts, control$rescues)
   } else {
-    Map(init, used, problem$bounded, f = function(factor, rows, bounded) {
+    Map(init, kept, problem$bounded, f = function(factor, rows, bounded) {
       factor <- factor[rows, , drop = FALSE]
       replace(factor, factor < 0 & (bounded %||% FALSE), 0)
     })
   }
   run <- finish_fit(problem, factors, solver, control)
-  run$factors <- lapply(seq_along(used), function(mode) {
-    all_rows(run$factors[[mode]], used[[mode]], whole, mode)
-  })
+  run$factors <- Map(all_rows, run$factors, kept, used, modes, MoreArgs = list(whole))
   run
 }
 
-# Rows with no listed cell need no fitting, so the cost follows the data and not the dimensions.
-used_rows <- function(problem, weights) {
+# The rows that need fitting: those with a listed cell, unless the others' values matter too.
+used_rows <- function(mode, problem, weights) {
   tensor <- problem$tensor
-  lapply(seq_along(weights), function(mode) {
-    rows <- which(weights[[mode]] > 0)
-    is_settled <- problem$smooth[mode] == 0 &&
-      length(rows) > 0 &&
-      (!tensor$absent_zero || zeros_are_free(tensor) || problem$barrier)
-    if (is_settled) rows else seq_len(tensor$dim[mode])
-  })
+  rows <- which(weights[[mode]] > 0)
+  is_settled <- problem$smooth[mode] == 0 &&
+    length(rows) > 0 &&
+    (!tensor$absent_zero || zeros_are_free(tensor) || problem$barrier)
+  if (is_settled) rows else seq_len(tensor$dim[mode])
 }
 
-all_rows <- function(factor, rows, problem, mode) {
-  if (nrow(factor) == problem$tensor$dim[mode]) {
+# Dropping the rest makes the cost follow the data and not the dimensions, but copies the data. A
+# few can stay where the solver keeps them near zero anyway.
+kept_rows <- function(mode, problem, used) {
+  n <- problem$tensor$dim[mode]
+  harmless <- problem$tensor$absent_zero || mode == longest_mode(problem)
+  if (harmless && length(used[[mode]]) > n / 2) seq_len(n) else used[[mode]]
+}
+
+all_rows <- function(factor, kept, used, mode, problem) {
+  n <- problem$tensor$dim[mode]
+  if (length(used) == n) {
     return(factor)
   }
+  factor <- factor[match(used, kept), , drop = FALSE]
   is_zero <- problem$tensor$absent_zero || problem$ridge[mode] > 0
-  blank <- if (is_zero) 0 else colMeans(factor)
-  whole <- matrix(blank, problem$tensor$dim[mode], ncol(factor), byrow = TRUE)
-  whole[rows, ] <- factor
+  whole <- matrix(if (is_zero) 0 else colMeans(factor), n, ncol(factor), byrow = TRUE)
+  whole[used, ] <- factor
   whole
 }
 
 find_start <- function(problem, rank, weights, starts, rescues) {
-  if (needs_sampling(problem$tensor)) {
-    sample <- sample_cells(problem$tensor, max(1e5, 2 * problem$count))
-    report <- problem$report
-    problem <- new_problem(sample, problem$ridge, problem$smooth, problem$bounded)
-    problem$report <- report
-    weights <- row_weights(problem)
+  if (!needs_sampling(problem$tensor)) {
+    starts <- starts %||% min(4, floor(1 / thoroughness(problem, rank)))
+    return(gcp_search(problem, rank, weights, starts, rescues))
   }
-  starts <- starts %||% min(4, floor(1 / thoroughness(problem, rank)))
-  gcp_search(problem, rank, weights, starts, rescues)
+  # Where nearly all cells are 0, a non-negative model is nearly a Poisson one, whose zeros are
+  # free.
+  poisson <- replace(loss_makers$poisson(), "epsilon", 1e-10 * problem$level)
+  tensor <- if (problem$barrier && min(problem$tensor$value, 0, na.rm = TRUE) == 0) {
+    with_losses(problem$tensor, list(poisson))
+  } else {
+    sample_cells(problem$tensor, max(1e5, 2 * problem$count))
+  }
+  easier <- new_problem(tensor, problem$ridge, problem$smooth, problem$bounded)
+  easier$report <- problem$report
+  factors <- find_start(easier, rank, row_weights(easier), starts, rescues)
+  if (tensor$absent_zero) {
+    factors <- gcp_descend(easier, factors, default_tolerance(easier, rank), 200L)$factors
+    factors[[1]] <- factors[[1]] * problem$level / easier$level
+  }
+  factors
 }
 
 finish_fit <- function(problem, factors, solver, control) {

@@ -89,7 +89,8 @@ tensor_rows <- function(tensor, mode, rows) {
     before <- prod(dim[seq_len(mode - 1)])
     starts <- before * (rows - 1)
     slabs <- before * tensor$dim[mode] * (seq_len(prod(dim[-seq_len(mode)])) - 1)
-    at <- outer(c(outer(seq_len(before), starts, `+`)), slabs, `+`)
+    at <- c(outer(seq_len(before), starts, `+`))
+    at <- at + rep(slabs, each = length(at))
   } else {
     layout <- replace(tensor[c("dim", "outer", "inner", "index")], "dim", list(dim))
     kept <- seq_len(nrow(tensor$index))
