@@ -14,7 +14,7 @@ column_type <- function(x) {
     "POSIXct POSIXt" = "date-time",
     difftime = "duration"
   )
-  unname(types[paste(class(x), collapse = " ")])
+  unname(types[paste(plain_class(x), collapse = " ")])
 }
 
 is_category <- function(x) is.factor(x) || is.character(x) || is.logical(x)
@@ -51,14 +51,14 @@ number_codec <- function(x, survey) {
   )
 }
 
-# `counts` has the labels to keep. Codes follow an ordered factor's levels, and otherwise frequency.
-category_codec <- function(x, counts) {
-  rank <- if (is.ordered(x)) match(counts$label, levels(x)) else -counts$rows
-  in_order <- order(rank, enc2utf8(counts$label), method = "radix")
+# Codes follow an ordered factor's levels, and otherwise frequency.
+category_codec <- function(x, labels, counts) {
+  rank <- if (is.ordered(x)) match(labels, levels(x)) else -counts
+  in_order <- order(rank, enc2utf8(labels), method = "radix")
   list(
-    prototype = prototype_of(x, intersect(levels(x), counts$label)),
-    labels = counts$label[in_order],
-    share = counts$rows[in_order] / sum(counts$rows)
+    prototype = prototype_of(x, intersect(levels(x), labels)),
+    labels = labels[in_order],
+    share = counts[in_order] / sum(counts)
   )
 }
 
@@ -107,12 +107,14 @@ id_codec <- function(x) {
   list(prototype = prototype_of(x), offset = offset)
 }
 
+new_id_prefix <- "synthetic-"
+
 new_ids <- function(codec, n) {
   prototype <- codec$prototype
   if (is.numeric(prototype)) {
     return(restore_type(codec$offset + seq_len(n), prototype))
   }
-  labels <- sprintf("synthetic-%0*d", nchar(as.integer(n)), seq_len(n))
+  labels <- sprintf("%s%0*d", new_id_prefix, nchar(as.integer(n)), seq_len(n))
   if (is.factor(prototype)) factor(labels, labels, ordered = is.ordered(prototype)) else labels
 }
 

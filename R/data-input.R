@@ -86,29 +86,18 @@ check_column_names <- function(x, data, arg, call, several = FALSE) {
 
 # `declared` holds the arguments id, time, baseline, follow_up and event.
 check_declared <- function(data, declared, call) {
-  meanings <- c(id = "that tells subjects apart", time = "that says when each visit took place")
-  for (arg in names(meanings)) {
-    if (is.null(declared[[arg]])) {
-      abort_input(
-        c(
-          "{.arg {arg}} is missing.",
-          i = "Give the name of the column {meanings[[arg]]}."
-        ),
-        call
-      )
-    }
+  if (is.null(declared$id)) {
+    abort_input(
+      c("{.arg id} is missing.", i = "Give the name of the column that tells subjects apart."),
+      call
+    )
   }
-  declared <- declared[lengths(declared) > 0 | names(declared) %in% names(meanings)]
+  declared <- Filter(Negate(is.null), declared)
+  declared <- declared[lengths(declared) > 0 | names(declared) %in% c("id", "time")]
   for (arg in names(declared)) {
     check_column_names(declared[[arg]], data, arg, call, several = arg == "baseline")
   }
-  check_distinct(declared, call)
-  for (arg in names(meanings)) {
-    check_complete(data[[declared[[arg]]]], declared[[arg]], arg, call)
-  }
-  check_id(data, declared$id, call)
-  check_time(data, declared$time, call)
-  if (!is.null(declared$follow_up)) check_follow_up(data, declared$time, declared$follow_up, call)
+  if (length(declared) > 1) check_distinct(declared, call)
 }
 
 # Only `baseline` may name `follow_up` or `event` again.
@@ -152,7 +141,8 @@ check_time <- function(data, time, call) {
     abort_input(
       c(
         "The {.arg time} column {.val {time}} has type {column_type(data[[time]])}.",
-        i = "Convert it to numbers or dates, for example with {.fn as.numeric} or {.fn as.Date}."
+        i = "Convert it with {.fn as.numeric} or {.fn as.Date}, or put named visits in their order
+             with {.fn ordered}."
       ),
       call
     )
@@ -184,12 +174,12 @@ check_follow_up <- function(data, time, follow_up, call) {
   }
 }
 
-check_visit_counts <- function(counts, id, call) {
-  if (length(counts) < limits$least_subjects) {
+check_visit_counts <- function(counts, id, call, least = min_subjects) {
+  if (length(counts) < fewest_subjects(least)) {
     abort_input(
       c(
         "{.arg data} has only {length(counts)} subject{?s}, going by column {.val {id}}.",
-        i = "At least {limits$least_subjects} are needed to keep any one of them from showing."
+        i = "At least {fewest_subjects(least)} are needed to keep any one of them from showing."
       ),
       call
     )

@@ -2,6 +2,7 @@
 # A value that several subjects have is a cell of its own, which keeps codes, rounding habits and
 # detection limits. All other values are spread evenly over pieces that hold several subjects each.
 
+max_codes <- 15L
 max_atoms <- 400L
 max_pieces <- 48L
 cells_per_piece <- 8L
@@ -34,9 +35,10 @@ margin_quantiles <- function(margin, p) {
   pmin(lower + if (margin$whole) floor(offset) else offset, upper)
 }
 
-# Each block is a list of series. `ranges` has the bounds for each.
-fit_margins <- function(blocks, ranges, whole) {
-  plans <- Map(plan_cells, blocks$first, ranges, whole)
+# Each block is a list of series. `ranges` has the bounds for each. A few distinct values are
+# taken for codes, with nothing between them, unless the series is known to be a count.
+fit_margins <- function(blocks, ranges, whole, is_count = FALSE) {
+  plans <- Map(plan_cells, blocks$first, ranges, whole, is_count, blocks$least)
   counts <- sum_blocks(blocks, "Counting values", function(block) {
     Map(function(series, plan) count_cells(series, plan$lower)$rows, block, plans)
   })
@@ -45,31 +47,40 @@ fit_margins <- function(blocks, ranges, whole) {
 
 # For series that no schema has surveyed. They are never released, so a series with too few
 # subjects for a range can stand at `fallback`.
-fit_inner_margins <- function(blocks, whole, fallback) {
-  surveys <- survey_blocks(blocks, function(block) lapply(block, survey_series))
-  fit_margins(blocks, lapply(surveys, function(x) shared_range(x) %||% rep(fallback, 2)), whole)
+fit_inner_margins <- function(blocks, whole, fallback, is_count = FALSE) {
+  surveys <- survey_blocks(blocks, function(block) lapply(block, survey_series, blocks$least))
+  ranges <- lapply(surveys, function(x) shared_range(x, blocks$least) %||% rep(fallback, 2))
+  fit_margins(blocks, ranges, whole, is_count)
 }
 
-plan_cells <- function(series, range, whole) {
+plan_cells <- function(series, range, whole, is_count, least) {
   values <- sort.int(unique(series$values), method = "radix")
   tally <- count_cells(series, if (length(values)) values else 0)
-  shared <- which(tally$subjects >= min_subjects & values >= range[1] & values <= range[2])
+  # Even where nothing is protected, a spike among many values takes several subjects.
+  enough <- if (least == 1 && length(values) > max_codes) min_subjects else least
+  shared <- which(tally$subjects >= enough & values >= range[1] & values <= range[2])
   shared <- shared[utils::head(order(-tally$rows[shared]), max_atoms)]
   atoms <- values[sort(shared)]
-  range <- round_range(range, values, atoms, whole)
+  if (least > 1) {
+    range <- round_range(range, values, atoms, whole)
+  }
 
   loose <- which(series$values >= range[1] & series$values <= range[2] & !series$values %in% atoms)
   owners <- findInterval(loose - 1L, series$start)
-  are_codes <- length(values) <= 15 && sum(tally$rows[shared]) >= 0.8 * sum(tally$rows)
+  are_codes <- all(
+    !is_count,
+    length(values) <= max_codes,
+    sum(tally$rows[shared]) >= 0.8 * sum(tally$rows)
+  )
   if (range[1] == range[2]) {
     atoms <- range[1]
   }
-  if (length(atoms) && (are_codes || length(unique(owners)) < min_subjects || diff(range) == 0)) {
+  if (length(atoms) && any(are_codes, length(unique(owners)) < least, diff(range) == 0)) {
     return(list(lower = atoms, upper = atoms, piece = integer(length(atoms)), whole = whole))
   }
   # Values beyond the range are counted at its ends.
   atoms <- union(atoms, range)
-  cut_cells(piece_starts(series$values[loose], owners, range, whole), atoms, range, whole)
+  cut_cells(piece_starts(series$values[loose], owners, range, whole, enough), atoms, range, whole)
 }
 
 # An end that is one subject's value moves inwards to a round number. How round follows from the
@@ -85,8 +96,8 @@ round_range <- function(range, values, atoms, whole) {
 }
 
 # Pieces start near quantiles, at numbers that are round for the local spacing.
-piece_starts <- function(values, owners, range, whole) {
-  n_pieces <- min(max_pieces, length(values) %/% (2L * min_subjects))
+piece_starts <- function(values, owners, range, whole, least) {
+  n_pieces <- min(max_pieces, length(values) %/% (2L * least))
   if (n_pieces < 2) {
     return(range[1])
   }
@@ -102,7 +113,7 @@ piece_starts <- function(values, owners, range, whole) {
 
   below <- findInterval(breaks, values, left.open = TRUE)
   has_enough <- function(after, last) {
-    last > after && length(unique(owners[(after + 1L):min(last, after + 1000L)])) >= min_subjects
+    last > after && length(unique(owners[(after + 1L):min(last, after + 334L * least)])) >= least
   }
   starts <- range[1]
   used <- 0L

@@ -40,17 +40,7 @@ check_new_name <- function(x, arg, call) {
 # The columns as a plain list, without the rows that are empty throughout. `keys` must be complete.
 reshape_columns <- function(data, keys, call) {
   columns <- rlang::set_names(lapply(seq_along(data), function(j) data[[j]]), names(data))
-  empty <- which(is_absent(columns[[keys[[1]]]]))
-  for (x in columns) {
-    empty <- empty[is_absent(x[empty])]
-  }
-  if (length(empty) == nrow(data)) {
-    abort_input("{.arg data} has only empty rows.", call)
-  }
-  for (arg in names(keys)) {
-    lacking <- replace(is_absent(columns[[keys[[arg]]]]), empty, FALSE)
-    check_complete(replace(lacking, lacking, NA), keys[[arg]], arg, call)
-  }
+  empty <- checked_blank_rows(columns, keys, call)
   if (length(empty)) slice_columns(columns, -empty) else columns
 }
 

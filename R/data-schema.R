@@ -2,36 +2,61 @@
 # draws, a `margin` and the `missing` share. Roles are id, time, baseline, varying and constant, and
 # two that come back without values: identifier and empty.
 
-fit_schema <- function(blocks, data, declared, call) {
+# Shares count subjects for a baseline column, and otherwise rows. `screen` looks for identifiers.
+fit_schema <- function(blocks, data, declared, call, screen = TRUE) {
   surveyed <- rlang::set_names(setdiff(names(data), declared$id))
   surveys <- survey_blocks(blocks, function(block) {
-    lapply(surveyed, function(name) survey_column(block$column(name), block$start))
+    lapply(surveyed, function(name) survey_column(block$column(name), block$start, blocks$least))
   })
   schema <- lapply(rlang::set_names(names(data)), function(name) {
     x <- data[[name]]
     entry <- if (name %in% declared$id) {
       list(role = "id", codec = id_codec(x))
     } else {
-      describe_column(x, name, surveys[[name]], declared, call)
+      describe_column(x, name, surveys[[name]], blocks, declared, screen, call)
     }
     c(entry, type = column_type(x))
   })
   add_margins(schema, blocks, surveys)
 }
 
-describe_column <- function(x, name, survey, declared, call) {
-  role <- column_role(name, survey$counts, declared, call)
-  entry <- if (is_category(x)) {
-    describe_category(x, name, survey, call)
-  } else {
-    describe_number(x, name, survey, call)
-  }
+describe_column <- function(x, name, survey, blocks, declared, screen, call) {
   counts <- survey$counts
-  may_miss <- counts[["subjects_missing"]] >= min_subjects &&
-    (role == "varying" || counts[["subjects"]] <= counts[["all_subjects"]] - min_subjects)
+  least <- blocks$least
+  role <- column_role(name, counts, declared, call)
+  first_row_only <- role == "varying" && is_on_first_rows(counts)
+  if (first_row_only) {
+    role <- "baseline"
+  }
+  may_count <- column_type(x) %in%
+    c("number", "integer") &&
+    !name %in% unlist(declared[c("time", "follow_up", "event")])
+  entry <- if (is_category(x)) {
+    describe_category(x, name, label_counts(survey), role, least, screen, call)
+  } else if (screen && may_count && numbers_identify(name, survey, role, blocks$first, declared)) {
+    withheld(x, "identifier")
+  } else {
+    describe_number(x, name, survey, least, call)
+  }
   entry$role <- entry$role %||% role
-  entry$missing <- if (may_miss) counts[["n_missing"]] / counts[["rows"]] else 0
+  entry$missing <- missing_share(counts, role, least)
+  entry$first_row_only <- if (first_row_only) TRUE
   entry
+}
+
+# Whether a value was typed once for each subject, on the first row.
+is_on_first_rows <- function(counts) {
+  counts[["first_values"]] == counts[["rows"]] - counts[["n_missing"]] &&
+    counts[["subjects_patchy"]] >= min_subjects
+}
+
+# 0 where too few subjects lack a value.
+missing_share <- function(counts, role, least) {
+  if (role == "varying") {
+    return((counts[["subjects_missing"]] >= least) * counts[["n_missing"]] / counts[["rows"]])
+  }
+  lacking <- counts[["all_subjects"]] - counts[["subjects"]]
+  (lacking >= least) * lacking / counts[["all_subjects"]]
 }
 
 column_role <- function(name, counts, declared, call) {
@@ -57,7 +82,7 @@ column_role <- function(name, counts, declared, call) {
   if (varying + counts[["subjects_patchy"]] == 0) "baseline" else "varying"
 }
 
-describe_number <- function(x, name, survey, call) {
+describe_number <- function(x, name, survey, least, call) {
   if (!all(abs(c(survey$lowest, survey$highest)) <= limits$magnitude)) {
     abort_input(
       c(
@@ -67,14 +92,15 @@ describe_number <- function(x, name, survey, call) {
       call
     )
   }
-  if (is.null(shared_range(survey))) withheld(x, "empty") else list(codec = number_codec(x, survey))
+  if (is.null(shared_range(survey, least))) {
+    return(withheld(x, "empty"))
+  }
+  list(codec = number_codec(x, survey))
 }
 
-describe_category <- function(x, name, survey, call) {
-  counts <- label_counts(survey)
-  common <- counts$subjects >= min_subjects
-  # A few subjects can share a name, so the test is that most rows have a rare label.
-  if (sum(!common) > 10 && sum(counts$rows[common]) < sum(counts$rows) / 2) {
+describe_category <- function(x, name, counts, role, least, screen, call) {
+  common <- counts$subjects >= least
+  if (screen && labels_identify(name, counts, role)) {
     return(withheld(x, "identifier"))
   }
   if (!any(common)) {
@@ -89,7 +115,8 @@ describe_category <- function(x, name, survey, call) {
       call
     )
   }
-  codec <- category_codec(x, lapply(counts, `[`, common))
+  sizes <- if (role == "baseline") counts$subjects else counts$rows
+  codec <- category_codec(x, counts$label[common], sizes[common])
   list(codec = codec, margin = code_margin(codec$share), dropped_rare = !all(common))
 }
 
@@ -124,7 +151,7 @@ column_series <- function(entry, name, block) {
 add_margins <- function(schema, blocks, surveys) {
   drawn <- with_role(schema, "time", "baseline", "varying")
   numbers <- rlang::set_names(Filter(function(name) is.null(schema[[name]]$margin), drawn))
-  ranges <- lapply(surveys[numbers], shared_range)
+  ranges <- lapply(surveys[numbers], shared_range, blocks$least)
   codecs <- lapply(schema[numbers], `[[`, "codec")
   margins <- fit_margins(
     map_blocks(blocks, function(block, i) {

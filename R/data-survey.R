@@ -1,24 +1,25 @@
 # What one pass over the blocks learns about a column. A "series" is list(values, start): numbers,
 # and the offsets at which each subject's begin.
 
-survey_series <- function(series) {
+survey_series <- function(series, least = min_subjects) {
   survey <- .Call(ffi_survey_column, series$values, series$start)
   list(
     counts = c(
       rows = length(series$values),
       all_subjects = length(survey$least),
       subjects = sum(!is.na(survey$least)),
+      first_values = sum(!is.na(series$values[first_rows(series$start)])),
       unlist(survey[grep("^(n|subjects)_", names(survey))])
     ),
-    lowest = smallest(survey$least),
-    highest = -smallest(-survey$greatest),
+    lowest = smallest(survey$least, least),
+    highest = -smallest(-survey$greatest, least),
     precision = if (survey$decimals >= 0) c(decimals = survey$decimals, step = survey$step)
   )
 }
 
-survey_column <- function(x, start) {
+survey_column <- function(x, start, least) {
   if (!is_category(x)) {
-    return(survey_series(list(values = as.double(x), start = start)))
+    return(survey_series(list(values = as.double(x), start = start), least))
   }
   coded <- code_labels(x)
   series <- list(values = as.double(coded$codes), start = start)
@@ -35,21 +36,21 @@ count_cells <- function(series, lower) {
   .Call(ffi_survey_cells, series$values, series$start, as.double(lower))
 }
 
-smallest <- function(x) {
+smallest <- function(x, least) {
   x <- x[!is.na(x)]
-  if (length(x) > min_subjects) {
-    x <- sort.int(x, partial = min_subjects)[seq_len(min_subjects)]
+  if (length(x) > least) {
+    x <- sort.int(x, partial = least)[seq_len(least)]
   }
   sort.int(x, method = "quick")
 }
 
 # Labels are only collected here. Adding them up at every block would take quadratic time on a
 # column of free text.
-merge_surveys <- function(a, b) {
+merge_surveys <- function(a, b, least) {
   list(
     counts = a$counts + b$counts,
-    lowest = smallest(as.double(c(a$lowest, b$lowest))),
-    highest = -smallest(-as.double(c(a$highest, b$highest))),
+    lowest = smallest(as.double(c(a$lowest, b$lowest)), least),
+    highest = -smallest(-as.double(c(a$highest, b$highest)), least),
     precision = merge_precisions(a$precision, b$precision),
     labels = c(a$labels, b$labels),
     tally = c(a$tally, b$tally)
@@ -72,7 +73,9 @@ merge_precisions <- function(a, b) {
 }
 
 survey_blocks <- function(blocks, survey) {
-  sum_blocks(blocks, "Surveying the columns", survey, function(a, b) Map(merge_surveys, a, b))
+  sum_blocks(blocks, "Surveying the columns", survey, function(a, b) {
+    Map(merge_surveys, a, b, blocks$least)
+  })
 }
 
 # The rows and distinct subjects behind each label.
@@ -83,15 +86,15 @@ label_counts <- function(survey) {
   list(label = distinct, rows = unname(tally[, "rows"]), subjects = unname(tally[, "subjects"]))
 }
 
-# The widest range whose ends `min_subjects` subjects reach; NULL if there is none, or if it would
+# The widest range whose ends `least` subjects reach; NULL if there is none, or if it would
 # be one subject's value.
-shared_range <- function(survey) {
-  range <- c(survey$lowest[min_subjects], survey$highest[min_subjects])
+shared_range <- function(survey, least) {
+  range <- c(survey$lowest[least], survey$highest[least])
   if (anyNA(range) || range[1] > range[2]) {
     return(NULL)
   }
   one_median <- range[1] == range[2] &&
-    survey$counts[["subjects"]] < 2 * min_subjects &&
-    sum(c(survey$lowest, survey$highest) == range[1]) <= min_subjects
+    survey$counts[["subjects"]] < 2 * least &&
+    sum(c(survey$lowest, survey$highest) == range[1]) <= least
   if (!one_median) range
 }

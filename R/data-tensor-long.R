@@ -31,7 +31,7 @@
 long_to_tensor <- function(
   data,
   id,
-  time,
+  time = NULL,
   variables = NULL,
   align = c("auto", "time", "visit"),
   ragged = FALSE
@@ -42,10 +42,17 @@ long_to_tensor <- function(
   check_declared(data, declared, call)
   variables <- checked_variables(variables, data, c(id, time), call)
   check_flag(ragged)
+  read <- read_cohort(data, declared, 1L, call, keep = variables)
+  data <- read$data
+  time <- read$declared$time
   visits <- sort_visits(data, id, time)
   subject <- rep.int(seq_along(visits$counts), visits$counts)
   times <- data[[time]][visits$rows]
   slots <- align_visits(subject, times, rlang::arg_match(align), time, call)
+  schedule <- read$shell$forms[[time]][["schedule"]]
+  if (!is.null(schedule) && !is.null(slots$grid)) {
+    slots$labels <- schedule[slots$grid]
+  }
   slices <- lapply(variables, function(name) column_slices_of(data[[name]], name, call))
   names <- unlist(lapply(slices, `[[`, "names"))
   dim <- c(length(visits$counts), length(names), length(slots$labels))
@@ -66,6 +73,7 @@ long_to_tensor <- function(
         subjects = subjects,
         times = times,
         grid = slots$grid,
+        forms = read$shell$forms,
         columns = stats::setNames(lapply(slices, `[[`, "column"), variables)
       )
     ),
@@ -215,7 +223,8 @@ long_frame <- function(long, subject, values) {
     }
   )
   keys <- stats::setNames(list(long$subjects[subject], long$times), c(long$id, long$time))
-  list2DF(c(keys, columns))
+  columns <- c(keys, columns)
+  list2DF(Map(restore_form, columns, long$forms[names(columns)]))
 }
 
 # Integers and logicals stay numbers where a fit has made them fractions.

@@ -11,7 +11,8 @@ latent_correlation <- function(latent, blocks) {
   cuts <- unlist(lapply(latent, column_cuts), recursive = FALSE)
   hermite <- vapply(cuts, hermite_terms, numeric(n_hermite_terms), USE.NAMES = FALSE)
   after_category <- unlist(lapply(latent, function(column) c(FALSE, !is.na(column$gate_value))))
-  observed <- pair_correlations(sums, after_category) * has_both_answers(sums, cuts)
+  least <- max(blocks$least, min_subjects)
+  observed <- pair_correlations(sums, after_category, least) * has_both_answers(sums, cuts, least)
 
   # A pair that says little, such as two rare categories, is drawn towards independence. Left
   # alone, one empty cell of their table would ask for a perfect correlation.
@@ -33,11 +34,11 @@ pair_sums <- function(columns) .Call(ffi_pair_sums, columns, thread_count())
 
 # Over the rows that have both columns, and 0 where too few do. Knowing that a `selective` column
 # has a value narrows the others' spread, so they are then scaled by their overall spread.
-pair_correlations <- function(sums, selective = FALSE) {
+pair_correlations <- function(sums, selective = FALSE, least = min_subjects) {
   count <- pmax(sums$count, 1)
   mean <- sums$sum / count
   variance <- sums$squares / count - mean^2
-  varies <- variance > 1e-10 * sums$squares / count & sums$count >= min_subjects
+  varies <- variance > 1e-10 * sums$squares / count & sums$count >= least
   variance[, selective] <- diag(variance)
   spread <- sqrt(pmax(variance, 0))
   correlation <- (sums$products / count - mean * t(mean)) / (spread * t(spread))
@@ -47,12 +48,12 @@ pair_correlations <- function(sums, selective = FALSE) {
 
 # For each pair, whether its rows include several with each answer to a yes-or-no variable.
 # Otherwise their correlation would tell of one or two subjects.
-has_both_answers <- function(sums, cuts) {
+has_both_answers <- function(sums, cuts, least) {
   enough <- matrix(TRUE, length(cuts), length(cuts))
   for (a in which(lengths(cuts) == 1)) {
     scores <- outcome_scores(cuts[[a]])
     yes <- round((sums$sum[a, ] - scores[1] * sums$count[a, ]) / diff(scores))
-    enough[a, ] <- pmin(yes, sums$count[a, ] - yes) >= min_subjects
+    enough[a, ] <- pmin(yes, sums$count[a, ] - yes) >= least
   }
   enough & t(enough)
 }

@@ -150,19 +150,16 @@ draw_latent <- function(latent, covariances, n) {
   .Call(ffi_latent_rows, latent, covariances, n, draw_seed(), thread_count())
 }
 
-# A schema's drawn column, as plan_latent() takes it.
-mixed_column <- function(entry) c(schema_column(entry), missing = entry$missing)
-
 # A table's encoded values, in blocks of rows. The first is a random sample; the others keep their
 # order, which is quicker to read.
-value_blocks <- function(values, n, report) {
+value_blocks <- function(values, n, report, least = min_subjects) {
   size <- floor(block_rows(length(values)))
   if (n <= size) {
-    return(new_blocks(1L, function(i) values, report))
+    return(new_blocks(1L, function(i) values, report, least))
   }
   first <- sort(sample.int(n, size))
   rows <- c(first, seq_len(n)[-first])
-  new_blocks(ceiling(n / size), report = report, read = function(i) {
+  new_blocks(ceiling(n / size), report = report, least = least, read = function(i) {
     lapply(values, `[`, rows[seq((i - 1) * size + 1, min(i * size, n))])
   })
 }

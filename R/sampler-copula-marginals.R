@@ -45,13 +45,22 @@ marginal_families <- list(
   )
 )
 
-check_marginals <- function(marginals, schema, call) {
+check_marginals <- function(marginals, schema, least, call) {
   is_one_or_named <- length(marginals) == 1 || !is.null(names(marginals))
   if (!is.character(marginals) || !all(marginals %in% marginal_kinds) || !is_one_or_named) {
     abort_input(
       c(
         "{.arg marginals} must be {.or {.val {marginal_kinds}}}, not {describe_value(marginals)}.",
         i = "To choose by column, name them, as in {.code marginals = c(dose = \"gamma\")}."
+      ),
+      call
+    )
+  }
+  if (least > 1 && "ecdf" %in% marginals) {
+    abort_input(
+      c(
+        "{.arg marginals} cannot be {.val ecdf} in a protected fit: it repeats real values.",
+        i = "Use {.val empirical}, or set {.code protect = FALSE}."
       ),
       call
     )
@@ -76,7 +85,7 @@ marginal_choices <- function(marginals, schema) {
 }
 
 # The schema entry with the `margin` of this kind, and a `marginal` that describes it.
-fit_marginal <- function(entry, values, kind) {
+fit_marginal <- function(entry, values, kind, least) {
   entry$marginal <- list(family = "empirical")
   if (kind == "ecdf") {
     runs <- rle(sort(values))
@@ -89,7 +98,7 @@ fit_marginal <- function(entry, values, kind) {
     entry$codec$range <- NULL
     entry$marginal$family <- kind
   }
-  groups <- if (!kind %in% c("empirical", "ecdf")) group_values(entry$margin, values)
+  groups <- if (!kind %in% c("empirical", "ecdf")) group_values(entry$margin, values, least)
   if (length(groups$counts) < 3) {
     return(entry)
   }
@@ -110,12 +119,13 @@ beats_empirical <- function(fit, counts, margin) {
 }
 
 # The `edges` between groups lie between the margin's cells, and are closer in the tails.
-group_values <- function(margin, values) {
+group_values <- function(margin, values, least) {
+  least <- max(least, min_subjects)
   values <- values[!is.na(values)]
   below <- cumsum(margin$share)
-  n_groups <- max(3, min(64, length(values) %/% (2 * min_subjects)))
+  n_groups <- max(3, min(64, length(values) %/% (2 * least)))
   beyond <- c(sum(values < margin$lower[1]), sum(values > margin_range(margin)[2]))
-  tail <- min(1 / 3, (min_subjects + 3 * max(beyond, 1)) / length(values))
+  tail <- min(1 / 3, (least + 3 * max(beyond, 1)) / length(values))
   goals <- stats::pnorm(seq(-1, 1, length.out = n_groups - 1) * stats::qnorm(1 - tail))
   last <- unique(pmax(1L, findInterval(goals, below)))
   # An end cell of no width cannot be a group: a family that stops there gives it no mass.

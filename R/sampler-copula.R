@@ -18,10 +18,11 @@
 #' At least 6 rows. At most 2,000 columns, and 2,000 common categories in a column. Numbers must be
 #' finite and at most 1e100 in size.
 #'
-#' @param data A data frame with one row per subject. Columns can be numbers, integers, logicals,
-#'   text, factors, dates, date-times or durations, with missing values. As in [synthesizer()], the
-#'   fit holds only summaries over at least 3 rows: rarer categories, and numbers beyond the range
-#'   that 3 rows reach, do not come back.
+#' @param data A data frame with one row per subject. Columns can have any of the types that
+#'   [synthesizer()] takes, with missing values. As there, the fit holds only summaries over at
+#'   least `min_subjects` rows: identifiers, rarer categories, and numbers beyond the range that so
+#'   many rows reach, do not come back.
+#' @inheritParams synthesizer
 #' @param marginals The distribution of the numeric columns: one choice for all, or a vector that
 #'   names columns, as in `c(dose = "gamma")`.
 #'   * `"empirical"`: the observed distribution, smoothed where fewer than 3 rows share a value.
@@ -30,7 +31,7 @@
 #'   * `"truncated_normal"`: on the range of the values.
 #'   * `"best"`: the likeliest of those three, or `"empirical"` if BIC prefers that.
 #'   * `"ecdf"`: the unsmoothed empirical distribution function. The fit then holds **real values**,
-#'     and draws repeat them.
+#'     and draws repeat them, so it needs `protect = FALSE`.
 #'
 #'   Families are fitted by maximum likelihood to counts in up to 64 groups. A column with fewer
 #'   than 3 such groups stays empirical.
@@ -53,21 +54,29 @@
 #' fake <- simulate(fit, n = 1000, seed = 1)[[1]]
 #' c(real = cor(airquality$Wind, airquality$Temp), fake = cor(fake$Wind, fake$Temp))
 #' @export
-gaussian_copula <- function(data, marginals = "empirical", tolerance = NULL, max_tries = 100) {
+gaussian_copula <- function(
+  data,
+  marginals = if (protect) "empirical" else "ecdf",
+  tolerance = NULL,
+  max_tries = 100,
+  protect = TRUE,
+  min_subjects = 3
+) {
   call <- rlang::current_env()
   check_number(tolerance, 0, allow_null = TRUE)
   check_whole_number(max_tries, 1, 1e5)
-  encoded <- encode_table(if (!missing(data)) data, call)
+  least <- checked_protection(protect, min_subjects, call)
+  encoded <- encode_table(if (!missing(data)) data, call, least)
   table <- encoded$table
-  check_marginals(marginals, table$schema, call)
+  check_marginals(marginals, table$schema, least, call)
   kinds <- marginal_choices(marginals, table$schema)
   drawn <- names(encoded$values)
 
-  blocks <- value_blocks(encoded$values, table$n_rows, local_progress()$report)
-  latent <- plan_latent(lapply(table$schema[drawn], mixed_column), blocks$first, copula_room)
+  blocks <- value_blocks(encoded$values, table$n_rows, local_progress()$report, least)
+  latent <- plan_latent(lapply(table$schema[drawn], schema_column), blocks$first, copula_room)
   correlation <- if (length(drawn)) latent_correlation(latent, blocks) else diag(0)
   dimnames(correlation) <- rep(list(latent_names(latent, table$schema)), 2)
-  table$schema[drawn] <- Map(fit_marginal, table$schema[drawn], encoded$values, kinds)
+  table$schema[drawn] <- Map(fit_marginal, table$schema[drawn], encoded$values, kinds, least)
   for (name in drawn[kinds != "empirical"]) {
     latent[[name]]$margin <- table$schema[[name]]$margin
   }
@@ -97,7 +106,7 @@ pearson_matrix <- function(table, values) {
     range <- margin_range(column$margin)
     (x - mean(range)) / if (diff(range) > 0) diff(range) else 1
   })
-  pair_correlations(pair_sums(standard))
+  pair_correlations(pair_sums(standard), least = table$min_subjects)
 }
 
 #' Draw rows from a Gaussian copula

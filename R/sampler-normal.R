@@ -54,7 +54,9 @@ bayesian_normal <- function(
   cauchy_scale = 5,
   acceptance = 0.8,
   max_depth = 10,
-  seed = NULL
+  seed = NULL,
+  protect = TRUE,
+  min_subjects = 3
 ) {
   call <- rlang::current_env()
   rlang::check_dots_empty()
@@ -65,7 +67,8 @@ bayesian_normal <- function(
   check_number(cauchy_scale, 1e-50, 1e100)
   check_seed(seed)
   local_optional_seed(seed)
-  encoded <- encode_table(if (!missing(data)) data, call)
+  least <- checked_protection(protect, min_subjects, call)
+  encoded <- encode_table(if (!missing(data)) data, call, least)
   form <- if (scores) score_form(encoded, call) else raw_form(encoded, center, call)
   fit <- new_table_sampler(
     form$table,
@@ -90,8 +93,8 @@ bayesian_normal <- function(
 # normal_model() takes, with the `table` and `latent` columns to draw.
 score_form <- function(encoded, call) {
   table <- encoded$table
-  blocks <- value_blocks(encoded$values, table$n_rows, local_progress()$report)
-  columns <- lapply(table$schema[names(encoded$values)], mixed_column)
+  blocks <- value_blocks(encoded$values, table$n_rows, local_progress()$report, table$min_subjects)
+  columns <- lapply(table$schema[names(encoded$values)], schema_column)
   latent <- plan_latent(columns, blocks$first, normal_limits$room)
   check_normal_size(length(latent_owners(latent)), "gaussian_copula()", call)
   list(

@@ -4,28 +4,41 @@
 # which every column that is drawn has the role "baseline". Its "values" are a named list of those
 # columns, as codes from 0 or as ticks, with NA where a value is missing.
 
-# Returns the `table`, which a model may keep, and the real `values`, which it may not.
-encode_table <- function(data, call) {
+# Returns the `table`, which a model may keep, and the real `values`, which it may not. A table of
+# class `longsynth_screened` is the package's own: plain, and free of identifiers.
+encode_table <- function(data, call, least = min_subjects) {
   check_frame(data, call, rows = "subject")
+  screen <- !inherits(data, "longsynth_screened")
+  read <- if (screen) read_table(data, least, call) else list(data = data)
+  data <- read$data
   n <- nrow(data)
-  if (n < limits$least_subjects) {
+  if (n < fewest_subjects(least)) {
     abort_input(
       c(
         "{.arg data} has only {n} row{?s}.",
-        i = "At least {limits$least_subjects} are needed to keep any one of them from showing."
+        i = "At least {fewest_subjects(least)} are needed to keep any one of them from showing."
       ),
       call
     )
   }
   one_row_each <- list(rows = seq_len(n), counts = rep.int(1L, n))
-  blocks <- frame_blocks(data, one_row_each, 1L, local_progress()$report)
-  schema <- fit_schema(blocks, data, list(), call)
+  blocks <- frame_blocks(data, one_row_each, 1L, local_progress()$report, least = least)
+  schema <- fit_schema(blocks, data, list(), call, screen)
   inform_withheld(schema)
   drawn <- rlang::set_names(with_role(schema, "baseline"))
   list(
-    table = list(n_rows = n, frame_class = frame_class(data), schema = schema),
-    values = lapply(drawn, function(name) encode(schema[[name]]$codec, data[[name]], 0:n))
+    table = list(n_rows = n, min_subjects = least, shell = read$shell, schema = schema),
+    values = lapply(drawn, function(name) table_values(schema[[name]], data[[name]]))
   )
+}
+
+# A wild value would show in a mean or a correlation, so none stays further from the shared range
+# than that range is wide.
+table_values <- function(entry, x) {
+  values <- encode(entry$codec, x, 0:length(x))
+  range <- margin_range(entry$margin)
+  reach <- max(diff(range), entry$margin$whole)
+  pmin(pmax(values, range[1] - reach), range[2] + reach)
 }
 
 new_table_sampler <- function(table, class, ...) {
@@ -44,7 +57,7 @@ decode_table <- function(table, values, n) {
   columns <- Map(table$schema, match(names(table$schema), drawn), f = function(entry, at) {
     if (is.na(at)) undrawn_column(entry, n) else decode(entry$codec, values[[at]])
   })
-  new_frame(columns, table$frame_class, n)
+  new_frame(columns, "data.frame", n)
 }
 
 # The body of a table sampler's simulate() method. `draw(n)` gives the values of n new rows.
@@ -58,19 +71,21 @@ simulate_table <- function(object, nsim, seed, n, draw, call = caller_env()) {
   n <- n %||% table$n_rows
   check_cell_count(as.double(nsim) * n * length(table$schema), call)
   is_drawn <- length(with_role(table$schema, "baseline")) > 0
-  draw_each_copy(nsim, function() decode_table(table, if (is_drawn) draw(n), n))
+  draw_each_copy(nsim, function() {
+    restore_frame(decode_table(table, if (is_drawn) draw(n), n), table$shell)
+  })
 }
 
 # The lines of a table sampler's print() that say what becomes of each column.
 table_lines <- function(table) {
   phrases <- c(baseline = "Drawn", role_phrases[c("constant", "identifier", "empty")])
-  role_lines(table$schema, phrases, "rows")
+  role_lines(table$schema, phrases, table$min_subjects, "rows")
 }
 
-role_lines <- function(schema, phrases, units) {
+role_lines <- function(schema, phrases, least, units) {
   columns <- lapply(names(phrases), with_role, schema = schema)
   c(
     sprintf("%s: %s", phrases, vapply(columns, toString, ""))[lengths(columns) > 0],
-    sprintf("It holds only summaries over at least %d %s.", min_subjects, units)
+    protection_line(least, units)
   )
 }

@@ -49,7 +49,9 @@ sequential_trees <- function(
   particles = 10,
   iterations = 10,
   threshold = 0.05,
-  seed = NULL
+  seed = NULL,
+  protect = TRUE,
+  min_subjects = 3
 ) {
   call <- environment()
   check_flag(search)
@@ -58,7 +60,8 @@ sequential_trees <- function(
   check_number(threshold, 0, 0.25)
   check_seed(seed)
   local_optional_seed(seed)
-  encoded <- encode_table(if (!missing(data)) data, call)
+  least <- checked_protection(protect, min_subjects, call)
+  encoded <- encode_table(if (!missing(data)) data, call, least)
   if (!is.null(order)) {
     check_column_names(order, data, "order", call, several = TRUE)
   }
@@ -86,7 +89,7 @@ crowded_cells <- function(column) {
 # Trees see many categories mainly by their order, so those that are alike get neighbouring codes.
 line_up_categories <- function(encoded) {
   schema <- encoded$table$schema
-  columns <- lapply(schema[names(encoded$values)], mixed_column)
+  columns <- lapply(schema[names(encoded$values)], schema_column)
   crowding <- vapply(columns, crowded_cells, 0L)
   if (!any(crowding > 0)) {
     return(encoded)
@@ -120,7 +123,7 @@ fit_table_steps <- function(table, blocks) {
   layout <- list(
     columns = unname(table_columns(table)[order]),
     n_subject_columns = length(order),
-    min_subjects = min_subjects
+    min_subjects = table$min_subjects
   )
   layout <- add_sources(layout, cohorts$first)
   list(layout = layout, steps = fit_steps(layout, cohorts))

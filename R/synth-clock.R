@@ -64,7 +64,8 @@ clock_series <- function(time, name, block) {
 
 fit_clock_margins <- function(blocks, time, name) {
   series <- map_blocks(blocks, function(block, i) clock_series(time, name, block))
-  fit_inner_margins(series, clock_is_whole(time) | names(series$first) == "visits", fallback = 1)
+  is_count <- names(series$first) == "visits"
+  fit_inner_margins(series, clock_is_whole(time) | is_count, fallback = 1, is_count)
 }
 
 # The median of a margin's positive part.

@@ -4,11 +4,12 @@
 #
 # A cohort is one block in that order: list(start, values, time, follow_up). Indices count from 0.
 
-layout_column <- function(margin, nominal = FALSE, may_miss = FALSE) {
+layout_column <- function(margin, nominal = FALSE, missing = 0) {
   list(
     margin = margin,
     nominal = nominal,
-    may_miss = may_miss,
+    missing = missing,
+    may_miss = missing > 0,
     value_sources = integer(),
     mask_sources = integer(),
     value_slice = integer(),
@@ -18,7 +19,7 @@ layout_column <- function(margin, nominal = FALSE, may_miss = FALSE) {
 
 schema_column <- function(entry) {
   nominal <- !is.null(entry$codec$labels) && entry$type != "ordered factor"
-  layout_column(entry$margin, nominal, entry$missing > 0)
+  layout_column(entry$margin, nominal, entry$missing)
 }
 
 # The names of the data's columns in each layer. Much-measured columns go first, so that the
@@ -30,7 +31,7 @@ drawing_order <- function(schema) {
 }
 
 # Everything but the factors, which are fitted from it, and the columns' sources.
-new_layout <- function(schema, declared, timing, never_empty) {
+new_layout <- function(schema, declared, timing, never_empty, least = min_subjects) {
   drawn <- drawing_order(schema)
   columns <- c(
     lapply(schema[drawn$baseline], schema_column),
@@ -40,7 +41,7 @@ new_layout <- function(schema, declared, timing, never_empty) {
   list(
     columns = unname(columns),
     n_subject_columns = length(drawn$baseline) + 2L,
-    min_subjects = min_subjects,
+    min_subjects = least,
     clock = list(
       entry = length(drawn$baseline),
       event = which(drawn$baseline %in% declared$event) - 1L,
@@ -102,5 +103,5 @@ visits_never_empty <- function(cohorts, schema) {
     }
     length(unique(findInterval(empty - 1L, cohort$start)))
   })
-  with_empty < min_subjects
+  with_empty < cohorts$least
 }

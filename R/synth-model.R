@@ -10,20 +10,21 @@ fit_model <- function(
   loss,
   call,
   sampler = "trees",
-  block_size = block_rows(length(data))
+  block_size = block_rows(length(data)),
+  least = min_subjects
 ) {
   report <- local_progress()$report
   visits <- sort_visits(data, declared$id, declared$time)
   n_subjects <- length(visits$counts)
-  check_visit_counts(visits$counts, declared$id, call)
-  check_rank(rank, n_subjects, call)
-  cap <- visit_cap(visits$counts)
-  blocks <- frame_blocks(data, visits, cap, report, block_size)
+  check_visit_counts(visits$counts, declared$id, call, least)
+  check_rank(rank, n_subjects, least, call)
+  cap <- visit_cap(visits$counts, least)
+  blocks <- frame_blocks(data, visits, cap, report, block_size, least)
 
   schema <- assign_losses(fit_schema(blocks, data, declared, call), loss, call)
   timing <- fit_clock_margins(blocks, schema[[declared$time]], declared$time)
   cohorts <- cohort_blocks(blocks, schema, declared)
-  layout <- new_layout(schema, declared, timing, visits_never_empty(cohorts, schema))
+  layout <- new_layout(schema, declared, timing, visits_never_empty(cohorts, schema), least)
   decomposed <- add_factors(layout, cohorts, schema, rank, n_subjects)
   layout <- add_sources(decomposed$layout, decomposed$cohorts$first, sampler == "trees")
 
@@ -31,7 +32,6 @@ fit_model <- function(
     list(
       format = format_version,
       n_subjects = n_subjects,
-      frame_class = frame_class(data),
       sampler = sampler,
       declared = declared,
       schema = schema,
@@ -43,12 +43,12 @@ fit_model <- function(
   )
 }
 
-check_rank <- function(rank, n_subjects, call) {
-  if (isTRUE(rank * min_subjects > n_subjects)) {
+check_rank <- function(rank, n_subjects, least, call) {
+  if (isTRUE(rank * least > n_subjects)) {
     abort_input(
       c(
         "{.arg rank} is {rank}, which is too high for {n_subjects} subjects.",
-        i = "Use at most {n_subjects %/% min_subjects}, or leave {.arg rank} to be chosen."
+        i = "Use at most {n_subjects %/% least}, or leave {.arg rank} to be chosen."
       ),
       call
     )

@@ -54,7 +54,7 @@ draw_copies <- function(model, nsim, n, call = caller_env()) {
     call
   )
   draw <- if (inherits(model, "longsynth_thesis")) draw_thesis_copy else draw_full_copy
-  draw_each_copy(nsim, function() draw(model, n))
+  draw_each_copy(nsim, function() restore_cohort(draw(model, n), model))
 }
 
 draw_full_copy <- function(model, n) {
@@ -114,5 +114,5 @@ decode_cohort <- function(model, subjects, visits) {
       undrawn_column(entry, length(owners))
     )
   })
-  new_frame(columns, model$frame_class, length(owners))
+  new_frame(columns, "data.frame", length(owners))
 }

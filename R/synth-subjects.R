@@ -9,9 +9,8 @@ fit_subjects <- function(sampler, layout, cohorts, n_subjects, call) {
   }
   own <- seq_len(layout$n_subject_columns)
   blocks <- map_blocks(cohorts, function(cohort, i) cohort$values[own])
-  columns <- with_subject_shares(layout$columns[own], blocks, n_subjects)
   latent <- plan_latent(
-    columns,
+    layout$columns[own],
     blocks$first,
     if (sampler == "nuts") normal_limits$room else copula_room
   )
@@ -26,21 +25,6 @@ fit_subjects <- function(sampler, layout, cohorts, n_subjects, call) {
     covariances = packed_draws(some_draws(run$draws, mixed_draw_count(p)), p),
     chains = run$report
   )
-}
-
-# The schema's shares of categories and of missing values count visits. These count subjects.
-with_subject_shares <- function(columns, blocks, n_subjects) {
-  counts <- sum_blocks(blocks, "Counting subjects", function(values) {
-    Map(columns, values, f = function(column, x) {
-      tabulate(margin_cells(column$margin, x[!is.na(x)]), length(column$margin$share))
-    })
-  })
-  Map(columns, counts, f = function(column, counts) {
-    if (margin_is_discrete(column$margin) && all(counts >= min_subjects)) {
-      column$margin$share <- proportions(counts)
-    }
-    c(column, missing = column$may_miss * (1 - sum(counts) / n_subjects))
-  })
 }
 
 # Each further run is twice as long, and takes smaller steps if the last one diverged.

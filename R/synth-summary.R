@@ -61,7 +61,7 @@ print.longsynth_model <- function(x, ...) {
       sprintf("%s: %s", role_phrases[[role]], toString(with_role(x$schema, role)))
     }),
     if (!is.null(x$declared$follow_up)) sprintf("No visit comes after: %s", x$declared$follow_up),
-    sprintf("It holds only summaries over at least %d subjects.", x$layout$min_subjects)
+    protection_line(x$layout$min_subjects, "subjects")
   ))
   invisible(x)
 }
@@ -111,11 +111,14 @@ column_description <- function(name, model) {
     if (isTRUE(entry$dropped_rare)) {
       sprintf("Categories of fewer than %d subjects are left out", model$layout$min_subjects)
     },
-    if (drawn && entry$missing > 0) {
-      sprintf("Missing in about %s%% of rows", format(signif(100 * entry$missing, 2)))
-    }
+    if (drawn && entry$missing > 0) describe_missing(entry)
   )
   paste0(sentences, ".", collapse = " ")
+}
+
+describe_missing <- function(entry) {
+  units <- if (entry$role == "baseline") "subjects" else "rows"
+  sprintf("Missing in about %s%% of %s", format(signif(100 * entry$missing, 2)), units)
 }
 
 describe_values <- function(entry) {

@@ -6,7 +6,7 @@
 #' @inheritParams synthesizer
 #' @inheritParams simulate.longsynth_model
 #' @inheritSection synthesizer Columns
-#' @returns A data frame, or a tibble for a tibble, with the columns and types of `data`. It is
+#' @returns A data frame with the class, columns and types of `data`. It is
 #'   sorted by subject and time, and its ids are new.
 #' @seealso [synthesizer()] for the method, the protections and the limits.
 #' @examplesIf requireNamespace("survival", quietly = TRUE)
@@ -18,7 +18,7 @@
 synthesize <- function(
   data,
   id,
-  time,
+  time = NULL,
   baseline = NULL,
   follow_up = NULL,
   event = NULL,
@@ -28,7 +28,9 @@ synthesize <- function(
   method = "full",
   control = NULL,
   n = NULL,
-  seed = NULL
+  seed = NULL,
+  protect = TRUE,
+  min_subjects = 3
 ) {
   check_subject_count(n)
   check_seed(seed)
@@ -44,7 +46,9 @@ synthesize <- function(
     loss,
     sampler,
     method,
-    control
+    control,
+    protect,
+    min_subjects
   )
   draw_copies(model, 1L, n)[[1]]
 }
@@ -60,23 +64,23 @@ synthesize <- function(
 #' time, then which values are missing, then each value. `vignette("longsynth")` has more.
 #'
 #' @section Columns:
-#' Columns can be numbers, integers, logicals, text, factors, dates, date-times or durations, with
-#' missing values anywhere but in `id` and `time`.
+#' Columns can be numbers, integers, logicals, text, factors, dates, date-times, durations,
+#' `integer64` or haven's labelled vectors, with missing values anywhere but in `id` and `time`.
+#' Each comes back in its own type, with its variable label.
 #'
 #' * A column that never changes within a subject is a baseline column, and is drawn once per
 #'   subject. Any other is drawn at each visit.
-#' * Numbers come back at their own precision, inside the range that at least 3 subjects reach.
-#' * A category that fewer than 3 subjects have does not come back, even as a factor level.
-#' * A column of mostly such categories, like names or notes, comes back empty, with a message. So
-#'   does a column in which too few subjects have a value.
+#' * Numbers and dates held as text are modelled as such and come back in the same spelling, with
+#'   detection limits such as `"<0.5"`. Blank text is missing, and blank rows are dropped.
+#' * Numbers come back at their own precision. Up to 15 numeric codes have nothing drawn between
+#'   them; make a factor of any more.
+#' * Identifiers, and columns in which too few subjects have a value, come back empty, with a
+#'   message. [longsynth_protection] says how they are found.
 #'
 #' @section Protection:
-#' Every value, bound, coefficient and tree leaf in the model rests on at least 3 distinct subjects.
-#' A number comes back exactly only if 3 subjects share it; others are drawn from a smoothed
-#' distribution. No history is longer than the third longest real one.
-#'
-#' This is not differential privacy. A copy resembles the subjects it was fitted to a little more
-#' than it resembles others, the more so the smaller the cohort.
+#' Every value, bound, coefficient and tree leaf in the model rests on at least `min_subjects`
+#' distinct subjects. Rarer categories, more extreme values and longer histories do not come back.
+#' This is not differential privacy: [longsynth_protection] says what is and is not promised.
 #'
 #' @section Limits:
 #' At least 6 subjects. At most 2,000 columns, 20,000 visits per subject and 2,000 common categories
@@ -85,9 +89,11 @@ synthesize <- function(
 #' @param data A data frame with one row per subject and visit, in any order.
 #' @param id The name of the column that tells subjects apart: numbers, text or a factor.
 #' @param time The name of the column that says when each visit took place: numbers, dates,
-#'   date-times or durations.
+#'   date-times, durations or an ordered factor. Without it, each subject's rows are taken as visits
+#'   in their order, with a message.
 #' @param baseline Names of columns that have one value per subject. Such columns are found without
-#'   being named, unless the value is missing on some of a subject's rows.
+#'   being named, if the value is on all of a subject's rows or only on the first. Those named here
+#'   come back on all rows.
 #' @param follow_up The name of a baseline column with the time at which follow-up ends, on the
 #'   scale of `time`. No synthetic visit comes after it.
 #' @param event The name of a baseline column that says how follow-up ended, such as death or
@@ -105,6 +111,11 @@ synthesize <- function(
 #' @param control For `method = "thesis"`, settings from [thesis_control()].
 #' @param seed A whole number that makes the result repeatable and leaves your random stream as it
 #'   was. By default the stream is used, so [set.seed()] works too.
+#' @param protect Whether to keep out whatever is particular to a few subjects. `FALSE` is for
+#'   reproducing the thesis: extreme values, rare categories and long histories stay in, and neither
+#'   the model nor its copies are safe to share. Identifiers still come back empty.
+#' @param min_subjects The fewest distinct subjects that anything in the model may rest on, up to
+#'   1,000. The data need twice as many. 1 is the same as `protect = FALSE`.
 #' @returns A model of class `longsynth_model`, with [print()][print.longsynth_model],
 #'   [summary()][summary.longsynth_model], [plot()][plot.longsynth_model] and
 #'   [simulate()][simulate.longsynth_model] methods.
@@ -123,7 +134,7 @@ synthesize <- function(
 synthesizer <- function(
   data,
   id,
-  time,
+  time = NULL,
   baseline = NULL,
   follow_up = NULL,
   event = NULL,
@@ -132,11 +143,27 @@ synthesizer <- function(
   sampler = "trees",
   method = "full",
   control = NULL,
-  seed = NULL
+  seed = NULL,
+  protect = TRUE,
+  min_subjects = 3
 ) {
   check_seed(seed)
   local_optional_seed(seed)
-  checked_fit(data, id, time, baseline, follow_up, event, rank, loss, sampler, method, control)
+  checked_fit(
+    data,
+    id,
+    time,
+    baseline,
+    follow_up,
+    event,
+    rank,
+    loss,
+    sampler,
+    method,
+    control,
+    protect,
+    min_subjects
+  )
 }
 
 checked_fit <- function(
@@ -151,6 +178,8 @@ checked_fit <- function(
   sampler,
   method,
   control,
+  protect,
+  min_subjects,
   call = caller_env()
 ) {
   check_frame(if (!missing(data)) data, call)
@@ -161,20 +190,24 @@ checked_fit <- function(
     follow_up = column_argument(follow_up, "follow_up", call),
     event = column_argument(event, "event", call)
   )
-  check_declared(data, declared, call)
+  least <- checked_protection(protect, min_subjects, call)
   sampler <- rlang::arg_match0(sampler, names(sampler_functions), error_call = call)
   method <- rlang::arg_match0(method, c("full", "thesis"), error_call = call)
-  declared <- lapply(declared[lengths(declared) > 0], as.vector)
+  read <- read_cohort(data, declared, least, call)
+  data <- read$data
+  declared <- read$declared
   if (method == "thesis") {
-    model <- fit_thesis(data, declared, rank, loss, sampler, control %||% thesis_control(), call)
+    control <- control %||% thesis_control()
+    model <- fit_thesis(data, declared, rank, loss, sampler, control, call, least)
   } else {
     if (!is.null(control)) {
       abort_input("{.arg control} applies only to {.code method = \"thesis\"}.", call)
     }
     check_whole_number(rank, 0, limits$rank, allow_null = TRUE, call = call)
     check_loss(loss, data, call)
-    model <- fit_model(data, declared, rank, loss, call, sampler)
+    model <- fit_model(data, declared, rank, loss, call, sampler, least = least)
   }
+  model$shell <- read$shell
   inform_withheld(model$schema)
   model
 }

@@ -16,7 +16,7 @@ summary.longsynth_thesis <- function(object, ...) {
 print.longsynth_thesis <- function(x, ...) {
   check_model(x)
   phrases <- replace(role_phrases, names(thesis_phrases), thesis_phrases)
-  roles <- role_lines(x$schema, phrases, "subjects")
+  roles <- role_lines(x$schema, phrases, x$layout$min_subjects, "subjects")
   if (any(vapply(x$sampler_fit$marginals, `[[`, "", "family") == "ecdf")) {
     roles[length(roles)] <- "Its \"ecdf\" marginals hold real subjects' values and factors."
   }

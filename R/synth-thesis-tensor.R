@@ -19,7 +19,7 @@ decompose_values <- function(model, cohort, losses, rank, control, call) {
   slices <- Map(function(x, by) (x - by[["centre"]]) / by[["scale"]], numbers, scalings)
   spec <- list(loss = unname(loss), nonnegative = control$nonnegative, ridge = control$ridge)
   c(
-    decompose_slices(slices, cohort$start, rank, spec, call),
+    decompose_slices(slices, cohort$start, rank, spec, layout$min_subjects, call),
     list(names = names, columns = columns, losses = unname(losses), scalings = unname(scalings))
   )
 }
@@ -31,7 +31,8 @@ decompose_mask <- function(model, cohort, rank, control, call) {
   may_miss <- vapply(layout$columns[columns], `[[`, TRUE, "may_miss")
   observed <- lapply(cohort$values[columns[may_miss]], function(x) as.double(!is.na(x)))
   names(observed) <- varying[may_miss]
-  mask <- decompose_slices(observed, cohort$start, rank, list(ridge = control$ridge), call)
+  spec <- list(ridge = control$ridge)
+  mask <- decompose_slices(observed, cohort$start, rank, spec, layout$min_subjects, call)
   cutoffs <- Map(reconstruct(mask, mask$subjects, cohort$start), mask$means, f = function(x, mean) {
     around <- pmin(pmax(round((1 - mean) * length(x)) + 0:1, 1), length(x))
     floor(500 * sum(sort(x, partial = around)[around])) / 1000
@@ -80,14 +81,14 @@ number_scaling <- function(x, loss, entry, may_centre) {
 }
 
 # `slices` have a value for each visit. `spec` holds arguments for gcp().
-decompose_slices <- function(slices, start, rank, spec, call) {
-  x <- padded_tensor(slices, start, call)
+decompose_slices <- function(slices, start, rank, spec, least, call) {
+  x <- padded_tensor(slices, start, least, call)
   factors <- lapply(dim(x), matrix, data = 0, ncol = 0)
   spec$ridge <- spec$ridge %||% if (anyNA(x)) 0.3 else 0
   fit <- NULL
   if (!all(is.na(x))) {
     fit <- withCallingHandlers(
-      shared_components(x, rank %||% elbow_of(x, spec), spec),
+      shared_components(x, rank %||% elbow_of(x, spec), spec, least),
       longsynth_error = function(error) {
         abort_input("The visits cannot be decomposed with these settings.", call, parent = error)
       }
@@ -107,7 +108,7 @@ decompose_slices <- function(slices, start, rank, spec, call) {
   )
 }
 
-padded_tensor <- function(slices, start, call) {
+padded_tensor <- function(slices, start, least, call) {
   counts <- diff(start)
   dim <- c(length(counts), length(slices), max(counts))
   if (prod(dim) > thesis_limits$cells) {
@@ -124,7 +125,7 @@ padded_tensor <- function(slices, start, call) {
   owner <- row_owners(start)
   visit <- sequence(counts)
   for (j in seq_along(slices)) {
-    shared <- (tabulate(visit[!is.na(slices[[j]])], dim[3]) >= min_subjects)[visit]
+    shared <- (tabulate(visit[!is.na(slices[[j]])], dim[3]) >= least)[visit]
     x[cbind(owner, j, visit)[shared, , drop = FALSE]] <- slices[[j]][shared]
   }
   x
@@ -142,7 +143,7 @@ elbow_of <- function(x, spec, max_subjects = 200L) {
 }
 
 # A fit whose components each rest on several subjects, or NULL if there is none.
-shared_components <- function(x, rank, spec) {
+shared_components <- function(x, rank, spec, least) {
   observed <- matrix(!is.na(x), nrow(x))
   # Such a tensor has many optima that are as good as each other, so none is worth a long search.
   spec$control <- gcp_control(tolerance = 1e-4, iterations = 200, rescues = 0)
@@ -150,7 +151,7 @@ shared_components <- function(x, rank, spec) {
   while (rank > 0) {
     fit <- rlang::inject(gcp(x, rank, starts = 1, init = init, !!!spec))
     factors <- weighted_factors(fit)
-    kept <- is_shared_component(factors, observed)
+    kept <- is_shared_component(factors, observed, least)
     if (all(kept)) {
       return(fit)
     }
@@ -161,12 +162,12 @@ shared_components <- function(x, rank, spec) {
 
 # Whether a tenth of what each component adds to the observed cells is left without the few subjects
 # to whom it adds most. Otherwise its other factors would trace their histories.
-is_shared_component <- function(factors, observed) {
+is_shared_component <- function(factors, observed, least) {
   variables <- rep(seq_len(nrow(factors[[2]])), nrow(factors[[3]]))
   visits <- rep(seq_len(nrow(factors[[3]])), each = nrow(factors[[2]]))
   cells <- factors[[2]][variables, , drop = FALSE] * factors[[3]][visits, , drop = FALSE]
   apply(factors[[1]]^2 * (observed %*% cells^2), 2, function(squares) {
-    sum(sort(squares, decreasing = TRUE)[-seq_len(min_subjects - 1L)]) >= 0.1 * sum(squares)
+    sum(sort(squares, decreasing = TRUE)[least:length(squares)]) >= 0.1 * sum(squares)
   })
 }
 

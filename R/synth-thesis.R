@@ -7,8 +7,7 @@
 #' 1. Histories are padded with missing visits to one length, as a subject by variable by visit
 #'    tensor. Categories are integer codes from 1, by falling frequency unless they are ordered.
 #' 2. [gcp()] decomposes the tensor. A second decomposition, by least squares, takes the mask that
-#' says
-#'    which values were observed.
+#'    says which values were observed.
 #' 3. The two subject factors are joined with the number of visits and the baseline columns.
 #'    [sequential_trees()], [gaussian_copula()] or [bayesian_normal()] draws new rows of that table.
 #' 4. Multiplying the factors out gives the new values and mask. Values are rounded to the column's
@@ -35,8 +34,11 @@
 #' @section Protection:
 #' As with the full method, rare categories, extreme values and the longest histories are removed
 #' before fitting, and the model holds no subject's factors. A variable is left out at a visit where
-#' fewer than 3 subjects have it. A component that rests on fewer than 3 subjects is dropped and the
+#' fewer than `min_subjects` subjects have it. A component that rests on fewer is dropped and the
 #' rest are fitted again, so the rank can end up lower than was asked.
+#'
+#' The thesis does none of this. To reproduce it, set `protect = FALSE` in [synthesizer()]. The
+#' copula then takes the thesis's `"ecdf"` marginals, which hold each real subject's factors.
 #'
 #' @section Limits:
 #' The padded tensor can have at most 200 million cells.
@@ -89,7 +91,8 @@ check_thesis_control <- function(control, sampler, call) {
     abort_input("{.arg control} must come from {.fn thesis_control}.", call)
   }
   name <- sampler_functions[[sampler]]
-  unknown <- setdiff(names(control$sampler), setdiff(names(formals(name)), c("data", "...")))
+  settable <- setdiff(names(formals(name)), c("data", "...", "protect", "min_subjects"))
+  unknown <- setdiff(names(control$sampler), settable)
   if (length(unknown)) {
     abort_input(
       "{.arg control} sets {.val {unknown}}, which {.fn {name}} does not take from it.",
@@ -123,24 +126,23 @@ thesis_losses <- function(loss, data, call) {
   losses
 }
 
-fit_thesis <- function(data, declared, rank, loss, sampler, control, call) {
+fit_thesis <- function(data, declared, rank, loss, sampler, control, call, least) {
   check_whole_number(rank, 0, thesis_limits$rank, allow_null = TRUE, call = call)
   check_thesis_control(control, sampler, call)
   losses <- thesis_losses(loss, data, call)
   report <- local_progress()$report
   visits <- sort_visits(data, declared$id, declared$time)
-  check_visit_counts(visits$counts, declared$id, call)
-  blocks <- frame_blocks(data, visits, visit_cap(visits$counts), report, size = Inf)
+  check_visit_counts(visits$counts, declared$id, call, least)
+  blocks <- frame_blocks(data, visits, visit_cap(visits$counts, least), report, Inf, least)
   schema <- fit_schema(blocks, data, declared, call)
   timing <- fit_clock_margins(blocks, schema[[declared$time]], declared$time)
   model <- list(
     format = format_version,
     n_subjects = length(visits$counts),
-    frame_class = frame_class(data),
     sampler = sampler,
     declared = declared,
     schema = schema,
-    layout = new_layout(schema, declared, timing, FALSE)
+    layout = new_layout(schema, declared, timing, FALSE, least)
   )
   cohort <- cohort_blocks(blocks, schema, declared)$first
   cohort$values <- Map(held_to_margin, cohort$values, model$layout$columns)
@@ -155,11 +157,12 @@ fit_thesis <- function(data, declared, rank, loss, sampler, control, call) {
     control,
     call
   )
-  inform_lower_rank(values, "rank", rank)
-  inform_lower_rank(mask, "mask_rank", control$mask_rank)
+  inform_lower_rank(values, "rank", rank, least)
+  inform_lower_rank(mask, "mask_rank", control$mask_rank, least)
   report("Fitting the sampler")
   table <- subject_table(model, cohort, mask$subjects, values$subjects)
-  model$sampler_fit <- fit_subject_table(table, sampler, control$sampler, call)
+  settings <- c(control$sampler, list(protect = least > 1, min_subjects = least))
+  model$sampler_fit <- fit_subject_table(table, sampler, settings, call)
   model$values <- values[names(values) != "subjects"]
   model$mask <- mask[names(mask) != "subjects"]
   structure(model, class = c("longsynth_thesis", "longsynth_model"))
@@ -170,12 +173,12 @@ held_to_margin <- function(values, column) {
   pmin(pmax(values, range[1]), range[2])
 }
 
-inform_lower_rank <- function(decomposition, arg, asked) {
+inform_lower_rank <- function(decomposition, arg, asked, least) {
   if (length(decomposition$names) && isTRUE(decomposition$rank < asked)) {
     cli::cli_inform(
       c(
         i = "{.arg {arg}} was lowered from {asked} to {decomposition$rank}: the other components
-             rested on fewer than {min_subjects} subjects."
+             rested on fewer than {least} subjects."
       ),
       class = "longsynth_withheld"
     )
@@ -191,7 +194,8 @@ subject_table <- function(model, cohort, mask, values) {
     rlang::set_names(lapply(asplit(mask, 2), c), sprintf("mask_%d", seq_len(ncol(mask)))),
     rlang::set_names(lapply(asplit(values, 2), c), sprintf("factor_%d", seq_len(ncol(values))))
   )
-  new_frame(rlang::set_names(columns, make.unique), "data.frame", model$n_subjects)
+  class <- c("longsynth_screened", "data.frame")
+  new_frame(rlang::set_names(columns, make.unique), class, model$n_subjects)
 }
 
 fit_subject_table <- function(table, sampler, settings, call) {

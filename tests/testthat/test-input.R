@@ -2,7 +2,6 @@ real <- trial_cohort(20)
 
 test_that("a missing or misspelt id or time is named", {
   expect_input_error(synthesize(real, time = "day"), "`id` is missing")
-  expect_input_error(synthesizer(real, id = "id"), "`time` is missing")
   expect_input_error(synthesize(real, "ID", "day"), "`id` names \"ID\".*Did you mean \"id\"")
   expect_input_error(synthesize(real, "id", "dya"), "`time` names \"dya\".*Did you mean \"day\"")
   expect_input_error(synthesize(real, "id", "{stop('x')}"), "not a column.*The columns are")
@@ -38,6 +37,10 @@ test_that("a bad column is named", {
     with_column("score", replace(real$score, 1, -Inf)),
     "\"score\" has values that are infinite"
   )
+  expect_input_error(with_column("pair", cbind(real$age, 1)), "\"pair\" has class")
+  expect_input_error(with_column("id", replace(paste(real$id), 3, " ")), "\"id\" is missing in 1")
+  expect_input_error(with_column("seen", "01/02/2020"), "\"seen\".*day or the month first")
+  expect_input_error(with_column("dose", "1,250"), "\"dose\".*decimal comma")
   expect_input_error(with_column("notes", as.list(real$id)), "\"notes\" has class")
   expect_input_error(
     with_column("end", 10, follow_up = "end"),
@@ -63,6 +66,9 @@ test_that("a bad setting is named", {
     "`rank` must be a whole number.*not 2.5"
   )
   expect_input_error(synthesize(real, "id", "day", rank = 10), "too high for 20 subjects")
+  expect_input_error(synthesize(real, "id", "day", protect = NA), "`protect` must be")
+  expect_input_error(synthesize(real, "id", "day", min_subjects = 0), "`min_subjects` must be")
+  expect_input_error(synthesize(real, "id", "day", min_subjects = 11), "At least 22 are needed")
   expect_input_error(synthesize(real, "id", "day", n = 0), "`n` must be")
   expect_input_error(synthesize(real, "id", "day", seed = "a"), "`seed` must be")
   expect_input_error(synthesize(real, "id", "day", loss = "huber"), "`loss` must give")

@@ -65,7 +65,8 @@ test_that("parametric marginals find their parameters, and the best is the true 
 
 test_that("only the ecdf repeats real values, and says so", {
   real <- normal_table(40, diag(2))
-  fit <- gaussian_copula(real, "ecdf")
+  expect_input_error(gaussian_copula(real, "ecdf"), "protect = FALSE")
+  fit <- gaussian_copula(real, protect = FALSE)
   expect_setequal(simulate(fit, n = 2000, seed = 1)[[1]]$V1, real$V1)
   expect_output(print(fit), "holds real values")
   for (marginals in setdiff(marginal_kinds, "ecdf")) {
@@ -118,6 +119,7 @@ test_that("the acceptance loop stops at the tolerance, or at its cap with the cl
 test_that("random tables keep the promises with every marginal", {
   for (seed in 1:60) {
     real <- head(random_cohort(seed), 150)
+    names(real)[1] <- "group"
     fit <- suppressMessages(gaussian_copula(real, marginal_kinds[seed %% 5 + 1]))
     expect_identical(table_promises_broken(simulate(fit)[[1]], real), character())
   }

@@ -96,6 +96,7 @@ test_that("wide, constant, collinear and ill-scaled tables work on both scales",
 test_that("random tables keep the promises", {
   for (seed in 1:25) {
     real <- head(random_cohort(seed), 150)
+    names(real)[1] <- "group"
     fit <- ignoring_chain_warnings(suppressMessages(bayesian_normal(real, 1, 50, 50)))
     expect_identical(table_promises_broken(simulate(fit)[[1]], real), character())
   }

@@ -99,7 +99,7 @@ test_that("the model holds nothing of one subject", {
   expect_false(any(rapply(unclass(model), function(x) is.function(x) || is.environment(x))))
   copy <- unserialize(serialize(model, NULL))
   expect_identical(simulate(copy, seed = 1), with_threads(1, simulate(model, seed = 1)))
-  x <- padded_tensor(list(a = c(1, 2, 3, 4, 5, NA)), c(0L, 2L, 4L, 6L), NULL)
+  x <- padded_tensor(list(a = c(1, 2, 3, 4, 5, NA)), c(0L, 2L, 4L, 6L), 3L, NULL)
   expect_identical(c(x), c(1, 3, 5, NA, NA, NA))
 })
 
