@@ -6,16 +6,18 @@
 \usage{
 gaussian_copula(
   data,
-  marginals = "empirical",
+  marginals = if (protect) "empirical" else "ecdf",
   tolerance = NULL,
-  max_tries = 100
+  max_tries = 100,
+  protect = TRUE,
+  min_subjects = 3
 )
 }
 \arguments{
-\item{data}{A data frame with one row per subject. Columns can be numbers, integers, logicals,
-text, factors, dates, date-times or durations, with missing values. As in \code{\link[=synthesizer]{synthesizer()}}, the
-fit holds only summaries over at least 3 rows: rarer categories, and numbers beyond the range
-that 3 rows reach, do not come back.}
+\item{data}{A data frame with one row per subject. Columns can have any of the types that
+\code{\link[=synthesizer]{synthesizer()}} takes, with missing values. As there, the fit holds only summaries over at
+least \code{min_subjects} rows: identifiers, rarer categories, and numbers beyond the range that so
+many rows reach, do not come back.}
 
 \item{marginals}{The distribution of the numeric columns: one choice for all, or a vector that
 names columns, as in \code{c(dose = "gamma")}.
@@ -26,7 +28,7 @@ names columns, as in \code{c(dose = "gamma")}.
 \item \code{"truncated_normal"}: on the range of the values.
 \item \code{"best"}: the likeliest of those three, or \code{"empirical"} if BIC prefers that.
 \item \code{"ecdf"}: the unsmoothed empirical distribution function. The fit then holds \strong{real values},
-and draws repeat them.
+and draws repeat them, so it needs \code{protect = FALSE}.
 }
 
 Families are fitted by maximum likelihood to counts in up to 64 groups. A column with fewer
@@ -39,6 +41,13 @@ Columns of more than two unordered categories are left out of the distance.}
 \item{max_tries}{How often a copy is drawn at most. If none meets \code{tolerance}, the closest is
 kept, with a warning of class \code{longsynth_tolerance_warning}. With \code{tolerance = 0}, the closest
 is kept without a warning.}
+
+\item{protect}{Whether to keep out whatever is particular to a few subjects. \code{FALSE} is for
+reproducing the thesis: extreme values, rare categories and long histories stay in, and neither
+the model nor its copies are safe to share. Identifiers still come back empty.}
+
+\item{min_subjects}{The fewest distinct subjects that anything in the model may rest on, up to
+1,000. The data need twice as many. 1 is the same as \code{protect = FALSE}.}
 }
 \value{
 A list of class \code{longsynth_copula}, with \link[=print.longsynth_copula]{print()},

@@ -9,7 +9,7 @@
 long_to_tensor(
   data,
   id,
-  time,
+  time = NULL,
   variables = NULL,
   align = c("auto", "time", "visit"),
   ragged = FALSE
@@ -25,7 +25,8 @@ long_to_tensor(
 \item{id}{The name of the column that tells subjects apart: numbers, text or a factor.}
 
 \item{time}{The name of the column that says when each visit took place: numbers, dates,
-date-times or durations.}
+date-times, durations or an ordered factor. Without it, each subject's rows are taken as visits
+in their order, with a message.}
 
 \item{variables}{The names of the columns to take. By default, all but \code{id} and \code{time}.}
 

@@ -11,14 +11,16 @@ sequential_trees(
   particles = 10,
   iterations = 10,
   threshold = 0.05,
-  seed = NULL
+  seed = NULL,
+  protect = TRUE,
+  min_subjects = 3
 )
 }
 \arguments{
-\item{data}{A data frame with one row per subject. Columns can be numbers, integers, logicals,
-text, factors, dates, date-times or durations, with missing values. As in \code{\link[=synthesizer]{synthesizer()}}, the
-fit holds only summaries over at least 3 rows: rarer categories, and numbers beyond the range
-that 3 rows reach, do not come back.}
+\item{data}{A data frame with one row per subject. Columns can have any of the types that
+\code{\link[=synthesizer]{synthesizer()}} takes, with missing values. As there, the fit holds only summaries over at
+least \code{min_subjects} rows: identifiers, rarer categories, and numbers beyond the range that so
+many rows reach, do not come back.}
 
 \item{order}{Names of columns to draw first, in that order. The others follow as they come in
 \code{data}, except that those with more than 12 unordered categories go last.}
@@ -31,6 +33,13 @@ that 3 rows reach, do not come back.}
 
 \item{seed}{A whole number that makes the result repeatable and leaves your random stream as it
 was. By default the stream is used, so \code{\link[=set.seed]{set.seed()}} works too.}
+
+\item{protect}{Whether to keep out whatever is particular to a few subjects. \code{FALSE} is for
+reproducing the thesis: extreme values, rare categories and long histories stay in, and neither
+the model nor its copies are safe to share. Identifiers still come back empty.}
+
+\item{min_subjects}{The fewest distinct subjects that anything in the model may rest on, up to
+1,000. The data need twice as many. 1 is the same as \code{protect = FALSE}.}
 }
 \value{
 A list of class \code{longsynth_trees}, with \link[=print.longsynth_trees]{print()},

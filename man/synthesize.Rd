@@ -7,7 +7,7 @@
 synthesize(
   data,
   id,
-  time,
+  time = NULL,
   baseline = NULL,
   follow_up = NULL,
   event = NULL,
@@ -17,7 +17,9 @@ synthesize(
   method = "full",
   control = NULL,
   n = NULL,
-  seed = NULL
+  seed = NULL,
+  protect = TRUE,
+  min_subjects = 3
 )
 }
 \arguments{
@@ -26,10 +28,12 @@ synthesize(
 \item{id}{The name of the column that tells subjects apart: numbers, text or a factor.}
 
 \item{time}{The name of the column that says when each visit took place: numbers, dates,
-date-times or durations.}
+date-times, durations or an ordered factor. Without it, each subject's rows are taken as visits
+in their order, with a message.}
 
 \item{baseline}{Names of columns that have one value per subject. Such columns are found without
-being named, unless the value is missing on some of a subject's rows.}
+being named, if the value is on all of a subject's rows or only on the first. Those named here
+come back on all rows.}
 
 \item{follow_up}{The name of a baseline column with the time at which follow-up ends, on the
 scale of \code{time}. No synthetic visit comes after it.}
@@ -57,9 +61,16 @@ out in place of drawing each visit. \code{\link[=thesis_control]{thesis_control(
 
 \item{seed}{A whole number that makes the result repeatable and leaves your random stream as it
 was. By default the stream is used, so \code{\link[=set.seed]{set.seed()}} works too.}
+
+\item{protect}{Whether to keep out whatever is particular to a few subjects. \code{FALSE} is for
+reproducing the thesis: extreme values, rare categories and long histories stay in, and neither
+the model nor its copies are safe to share. Identifiers still come back empty.}
+
+\item{min_subjects}{The fewest distinct subjects that anything in the model may rest on, up to
+1,000. The data need twice as many. 1 is the same as \code{protect = FALSE}.}
 }
 \value{
-A data frame, or a tibble for a tibble, with the columns and types of \code{data}. It is
+A data frame with the class, columns and types of \code{data}. It is
 sorted by subject and time, and its ids are new.
 }
 \description{
@@ -68,15 +79,18 @@ exist. It fits a \code{\link[=synthesizer]{synthesizer()}} and draws one copy.
 }
 \section{Columns}{
 
-Columns can be numbers, integers, logicals, text, factors, dates, date-times or durations, with
-missing values anywhere but in \code{id} and \code{time}.
+Columns can be numbers, integers, logicals, text, factors, dates, date-times, durations,
+\code{integer64} or haven's labelled vectors, with missing values anywhere but in \code{id} and \code{time}.
+Each comes back in its own type, with its variable label.
 \itemize{
 \item A column that never changes within a subject is a baseline column, and is drawn once per
 subject. Any other is drawn at each visit.
-\item Numbers come back at their own precision, inside the range that at least 3 subjects reach.
-\item A category that fewer than 3 subjects have does not come back, even as a factor level.
-\item A column of mostly such categories, like names or notes, comes back empty, with a message. So
-does a column in which too few subjects have a value.
+\item Numbers and dates held as text are modelled as such and come back in the same spelling, with
+detection limits such as \code{"<0.5"}. Blank text is missing, and blank rows are dropped.
+\item Numbers come back at their own precision. Up to 15 numeric codes have nothing drawn between
+them; make a factor of any more.
+\item Identifiers, and columns in which too few subjects have a value, come back empty, with a
+message. \link{longsynth_protection} says how they are found.
 }
 }
 

@@ -34,8 +34,7 @@ are easy to tell from real data, because each history is a smooth reconstruction
 \item Histories are padded with missing visits to one length, as a subject by variable by visit
 tensor. Categories are integer codes from 1, by falling frequency unless they are ordered.
 \item \code{\link[=gcp]{gcp()}} decomposes the tensor. A second decomposition, by least squares, takes the mask that
-says
-which values were observed.
+says which values were observed.
 \item The two subject factors are joined with the number of visits and the baseline columns.
 \code{\link[=sequential_trees]{sequential_trees()}}, \code{\link[=gaussian_copula]{gaussian_copula()}} or \code{\link[=bayesian_normal]{bayesian_normal()}} draws new rows of that table.
 \item Multiplying the factors out gives the new values and mask. Values are rounded to the column's
@@ -70,8 +69,11 @@ again, twice as long, up to 3 times if the chains have not mixed.
 
 As with the full method, rare categories, extreme values and the longest histories are removed
 before fitting, and the model holds no subject's factors. A variable is left out at a visit where
-fewer than 3 subjects have it. A component that rests on fewer than 3 subjects is dropped and the
+fewer than \code{min_subjects} subjects have it. A component that rests on fewer is dropped and the
 rest are fitted again, so the rank can end up lower than was asked.
+
+The thesis does none of this. To reproduce it, set \code{protect = FALSE} in \code{\link[=synthesizer]{synthesizer()}}. The
+copula then takes the thesis's \code{"ecdf"} marginals, which hold each real subject's factors.
 }
 
 \section{Limits}{
