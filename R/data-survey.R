@@ -88,7 +88,7 @@ label_counts <- function(survey) {
 
 # The widest range whose ends `least` subjects reach; NULL if there is none, or if it would
 # be one subject's value.
-shared_range <- function(survey, least) {
+shared_range <- function(survey, least = min_subjects) {
   range <- c(survey$lowest[least], survey$highest[least])
   if (anyNA(range) || range[1] > range[2]) {
     return(NULL)
