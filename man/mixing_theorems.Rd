@@ -9,64 +9,139 @@ states each result in the form that longsynth computes, under its number there.
 }
 \section{Notation}{
 
-\code{P} is irreducible and reversible unless a row says otherwise. Logarithms are natural. In
-continuous time (CT), minus the generator stands for \code{I - P}.\tabular{ll}{
-   Symbol \tab Meaning \cr
-   \code{pi}, \verb{pi*} \tab The stationary law and its least probability \cr
-   \code{Q(x, y)} \tab The flow \verb{pi(x) P(x, y)} \cr
-   \code{E(f)} \tab The \link[=dirichlet_form]{Dirichlet form} \cr
-   \code{gamma}, \code{l_j}, \verb{l*}, \code{t_rel} \tab The \link[=spectral_gap]{gap}, the eigenvalues, the largest modulus of one other than 1, and \verb{1 / (1 - l*)} \cr
-   \code{zeta} \tab The least \code{P(x, x)}; 1 in CT \cr
-   \code{TV}, \code{d_p}, \code{t_TV}, \code{t_p} \tab \link[=mixing_time]{Distances and mixing times}, from the worst start unless a start \code{mu} is named \cr
-   \code{beta} \tab The warmth \verb{max mu / pi}; in chapter 3, \verb{max K(x, y) / pi(y)} \cr
-   \code{K}, \code{alpha_x}, \verb{t_\{2,delta\}} \tab \verb{P = (1 - alpha_x) K + alpha_x I} with \verb{1/2 <= alpha_x <= alpha < 1}, and the approximate L2 time \cr
-   \code{Gamma}, \code{Phi}, \code{Phi_W}, \verb{Phi*} \tab The \link[=spectral_profile]{profiles}, the latter also within a set \code{W}, and the \code{\link[=conductance]{conductance()}} \cr
-   \code{l_0(S)} \tab The least eigenvalue of \code{I - P} on the set \code{S} \cr
-   \code{J(a, b)} \tab The integral of \verb{1 / (v Gamma(v))} from \code{a} to \code{b}; 0 if \code{b <= a} \cr
-   \verb{P'}, \verb{gamma'}, ... \tab The same for a reference chain \cr
+\code{P} is irreducible and reversible unless stated otherwise. Logarithms are natural. In
+continuous time (CT), minus the generator stands for \code{I - P}.
+\itemize{
+\item \code{pi}, \verb{pi*}: the stationary law and its least probability.
+\item \code{Q(x, y)}: the flow \verb{pi(x) P(x, y)}.
+\item \code{E(f)}: the \link[=dirichlet_form]{Dirichlet form}.
+\item \code{gamma}, \code{l_j}, \verb{l*}, \code{t_rel}: the \link[=spectral_gap]{gap}, the eigenvalues, the largest modulus of
+one other than 1, and \verb{1 / (1 - l*)}.
+\item \code{zeta}: the least \code{P(x, x)}; 1 in CT.
+\item \code{TV}, \code{d_p}, \code{t_TV}, \code{t_p}: \link[=mixing_time]{distances and mixing times}, from the worst start
+unless a start \code{mu} is named.
+\item \code{beta}: the warmth \verb{max mu / pi}; in chapter 3, \verb{max K(x, y) / pi(y)}.
+\item \code{K}, \code{alpha_x}, \verb{t_\{2,delta\}}: \verb{P = (1 - alpha_x) K + alpha_x I} with
+\verb{1/2 <= alpha_x <= alpha < 1}, and the approximate L2 time.
+\item \code{Gamma}, \code{Phi}, \code{Phi_W}, \verb{Phi*}: the \link[=spectral_profile]{profiles}, the latter also within a set
+\code{W}, and the \code{\link[=conductance]{conductance()}}.
+\item \code{l_0(S)}: the least eigenvalue of \code{I - P} on the set \code{S}.
+\item \code{J(a, b)}: the integral of \verb{1 / (v Gamma(v))} from \code{a} to \code{b}; 0 if \code{b <= a}.
+\item \verb{P'}, \verb{gamma'}, ...: the same for a reference chain.
 }
 }
 
-\section{Results}{
-
-A name in quotes is a \code{method} in that function's table.\tabular{lll}{
-   No. \tab Statement \tab Function \cr
-   2.3.1-2 \tab \code{TV = d_1 / 2} and \code{d_2^2 = sum(mu^2 / pi) - 1}, for any chain \tab \code{\link[=distance_curve]{distance_curve()}} \cr
-   2.3.3-4 \tab \verb{d_2^2 <= beta TV}, for any chain \tab \code{\link[=distance_curve]{distance_curve()}} gives both sides \cr
-   eq. 2.3.3 \tab \verb{t_2(eps; mu) <= ceiling(t_TV(eps^2 / beta; mu) / 2)} \tab \code{\link[=mixing_bounds]{mixing_bounds()}}, "total variation" \cr
-   2.3.5-6 \tab \verb{d_inf(2 t) = d_2(t)^2}, so \code{t_2(sqrt(eps)) = ceiling(t_inf(eps) / 2)} \tab \code{\link[=mixing_time]{mixing_time()}}, \code{\link[=distance_curve]{distance_curve()}} \cr
-   2.4.1, 2.4.4 \tab From \code{x}, \code{d_2(t)^2} is the sum over \code{j > 1} of \verb{l_j^(2 t) f_j(x)^2}, for orthonormal eigenfunctions \code{f_j} \tab \code{\link[=distance_curve]{distance_curve()}} with \code{start} \cr
-   after 2.4.2 \tab \verb{(t_rel - 1) log(1 / (2 eps)) <= t_TV(eps) <= t_rel log(1 / (eps pi*))} \tab \code{\link[=relaxation_time]{relaxation_time()}}; \code{\link[=mixing_bounds]{mixing_bounds()}}, "relaxation time" \cr
-   2.4.5 \tab With \code{s_k = tr(P^k) - 1} and even \code{k}, \verb{sqrt(s_(k+2) / s_k) <= l* <= s_k^(1/k)}. With no negative eigenvalue, \verb{s_(k+1) / s_k <= l_2 <= s_k^(1/k)} for all \code{k} \tab \code{\link[=power_sums]{power_sums()}}; \code{\link[=gap_bounds]{gap_bounds()}} and \code{\link[=mixing_bounds]{mixing_bounds()}}, "power sums" \cr
-   2.4.6 \tab \code{1 / gamma} is at most the largest, over moves \code{e}, of the sum of \verb{length pi(x) pi(y) / Q(e)} over the paths from \code{x} to \code{y} that use \code{e} \tab \code{\link[=gap_bounds]{gap_bounds()}} and \code{\link[=mixing_bounds]{mixing_bounds()}}, "canonical paths" \cr
-   2.4.7 \tab \verb{Phi*^2 / 2 <= gamma <= 2 Phi*} and \verb{t_TV(eps) >= (1/2 - eps) / Phi*}. In CT the first 2 is twice the top exit rate \tab \code{\link[=conductance]{conductance()}}; \code{\link[=gap_bounds]{gap_bounds()}}, "Cheeger"; \code{\link[=mixing_bounds]{mixing_bounds()}}, "Cheeger" and "bottleneck" \cr
-   2.4.8 \tab \verb{k^2 / 8 <= gamma <= k}, for \code{k} the least \verb{Q(A, not A) / (pi(A) pi(not A))} \tab \code{\link[=gap_bounds]{gap_bounds()}}, "Lawler-Sokal" \cr
-   2.4.10, 2.4.28 \tab 2.4.6 and 2.4.24 hold with a move of length \verb{Q(e)^(-2 a)} and the divisor \verb{Q(e)^(1 - 2 a)}, for any \code{a} \tab \code{exponent} in \code{\link[=gap_bounds]{gap_bounds()}} and \code{\link[=compare_chains]{compare_chains()}} \cr
-   2.4.11 \tab \code{d_2(t) >= d_2(0) (d_2(1) / d_2(0))^t} \tab \code{\link[=mixing_bounds]{mixing_bounds()}}, "first step" \cr
-   2.4.13 \tab \verb{t_inf(eps) <= 2 ceiling(J(4 pi*, 4 / eps) / zeta)}, reversible or not; no ceiling in CT \tab \code{\link[=spectral_profile]{spectral_profile()}}; \code{\link[=mixing_bounds]{mixing_bounds()}}, "spectral profile" \cr
-   2.4.15 \tab \verb{t_2(eps; mu) <= ceiling(J(4 / beta, 4 / eps^2) / zeta)}, for \code{eps <= 1} \tab \code{\link[=mixing_bounds]{mixing_bounds()}}, "spectral profile" \cr
-   after 2.4.16 \tab \code{Gamma(v) >= Phi(v)^2 / 2} \tab \code{\link[=conductance_profile]{conductance_profile()}}; \code{\link[=mixing_bounds]{mixing_bounds()}}, "conductance profile" \cr
-   2.4.17 \tab If \verb{pi(W) >= 1 - eps^2 / (3 beta^2)} and \code{eps <= 1}, \verb{t_2(eps; mu)} is at most the integral of \verb{8 / (zeta v Phi_W(v)^2)} from \code{4 / beta} to \code{8 / eps^2}. For the whole space, 2.4.15 holds with \code{Phi^2 / 2} for \code{Gamma} \tab \code{\link[=mixing_bounds]{mixing_bounds()}}, "restricted conductance profile" and "conductance profile" \cr
-   2.4.18 \tab If \code{beta >= 8}, \code{eps <= 1} and \verb{Phi(v)^2 >= B log(1 / v)} from \code{4 / beta} to 1/2, \verb{t_2(eps; mu) <= 8 (log(log2(beta / 4)) + log2(16 / eps^2)) / (zeta B)} \tab \code{\link[=mixing_bounds]{mixing_bounds()}}, "log-isoperimetry" \cr
-   2.4.19-20 \tab \code{TV(t)} is at most the chance that a copy has not met a stationary one by \code{t}, for any chain \tab \code{\link[=coupling_time]{coupling_time()}}; \code{\link[=mixing_bounds]{mixing_bounds()}}, "coupling" \cr
-   2.4.21, 2.4.25 \tab \verb{E' <= A E} and \verb{pi' >= a pi} give \verb{gamma >= a gamma' / A} \tab \code{\link[=compare_chains]{compare_chains()}}, "Dirichlet forms" \cr
-   2.4.22, 2.4.26 \tab With the same \code{pi}, \verb{c1 P' <= P <= c2 P'} off the diagonal gives \verb{c1 gamma' <= gamma <= c2 gamma'}, and likewise for \code{Gamma} \tab \code{\link[=compare_chains]{compare_chains()}}, "entrywise"; \code{\link[=mixing_bounds]{mixing_bounds()}}, "comparison" \cr
-   2.4.23 \tab If a linear map \code{M} has \verb{E'(M f) <= A E(f)} and \verb{a Var(f) <= Var'(M f) + B E(f)}, then \verb{gamma >= a gamma' / (A + B gamma')} \tab \code{\link[=compare_chains]{compare_chains()}}, "linear map" \cr
-   2.4.24 \tab In 2.4.21, \code{A} may be the largest sum of \verb{length Q'(x, y) / Q(e)} over the paths that use a move \code{e} \tab \code{\link[=compare_chains]{compare_chains()}}, "paths" \cr
-   2.4.29 \tab With the same \code{pi}, \verb{P' <= P} off the diagonal gives \verb{l_j <= l'_j} for all \code{j}; and \verb{tr(P^k) <= tr(P'^k)} if \code{P} has no negative eigenvalue \tab \code{\link[=compare_chains]{compare_chains()}}, "eigenvalue order"; \code{\link[=power_sums]{power_sums()}} \cr
-   2.4.30 \tab \code{gamma} lies between \code{1 - max(alpha_x)} and \code{1 - min(alpha_x)} times the gap of \code{K} \tab \code{\link[=lazy_chain]{lazy_chain()}}; \code{\link[=gap_bounds]{gap_bounds()}}, "laziness" \cr
-   2.4.31 \tab For blocks of which at most \code{T} share a state, \code{gamma} is at least the projection's gap times the least block's, over \code{T^2} \tab \code{\link[=decomposition_bounds]{decomposition_bounds()}}, "overlapping cover" \cr
-   2.4.32 \tab For a partition, the same holds with 2 for \code{T^2}, leaving out blocks of one state \tab \code{\link[=decomposition_bounds]{decomposition_bounds()}}, "partition" \cr
-   2.4.33 \tab For a mixture of \code{n + 1} densities with weights \code{c_j}, whose neighbours share mass \code{d}, Metropolis chains with one reversible proposal have \verb{gamma >= d min(c_j gamma_j) / (2 n)} \tab \code{\link[=decomposition_bounds]{decomposition_bounds()}}, "density mixture" \cr
-   3.2.3 \tab \verb{t_\{2,delta\}(eps) = 2 m - 1}, for \code{m} the largest of 1, \verb{t_2(eps - delta; K(x, .))} and \code{ceiling(log(delta) / log(alpha))}; and \verb{t_TV(eps) <= t_\{2,delta\}(eps) + 1} \tab \code{\link[=mixing_time]{mixing_time()}} with \code{delta}; \code{\link[=mixing_bounds]{mixing_bounds()}}, "holding" and "rho" \cr
-   3.3.1 \tab In CT, \verb{J(4 pi*, 8) <= t_inf(1/2) (log(max(1, log2(1 / (6 pi*)))) + log2(24))} \tab \code{\link[=precision_ratio]{precision_ratio()}} \cr
-   3.3.2, 3.3.6 \tab \verb{t_\{2,delta\}(eps) <= rho = max(4 J(4 / beta, 8 / (eps - delta)^2), 2 log(delta) / log(alpha) + 1)} \tab \code{\link[=mixing_bounds]{mixing_bounds()}}, "rho" \cr
-   3.3.4 \tab If \code{alpha_x = 1/2}, the largest \verb{1 + d_2(K(x, .) P^m)^2} is at least \verb{b^2 ((1 + b) / 2)^(2 m) / pi(S)}, where \code{b = 1 - l_0(S)} for \code{K} \tab \code{\link[=mixing_bounds]{mixing_bounds()}} with \code{delta}, "set escape" \cr
-   after 3.3.4 \tab \verb{t_inf(eps) >= log(1 / ((1 + eps) pi(S))) / r} for any \code{S}, where the rate \code{r} is \code{-log(1 - l_0(S))}, or \code{l_0(S)} in CT \tab \code{\link[=mixing_bounds]{mixing_bounds()}}, "set escape" \cr
-   3.3.5 \tab \verb{rho / t_\{2,1/8\}(1/4)} grows like \code{log(log(beta))} at most; no constant is known \tab \code{\link[=precision_ratio]{precision_ratio()}} \cr
-   3.3.7 \tab If \code{alpha_x = 1/2} and \verb{Gamma >= Gamma' / C}, \verb{t_\{2,1/8\}(1/4) <= max(4 C J'(4 / beta, 512), 7)} \tab \code{\link[=mixing_bounds]{mixing_bounds()}} with \code{delta} and \code{reference}, "comparison" \cr
+\section{Where to compute each}{
+\tabular{lll}{
+   No. \tab Result \tab Function \cr
+   2.3.1-2 \tab TV and L2 distances \tab \code{\link[=distance_curve]{distance_curve()}} \cr
+   2.3.3-4 \tab L2 from TV \tab \code{\link[=distance_curve]{distance_curve()}} \cr
+   eq. 2.3.3 \tab L2 time from TV time \tab \code{\link[=mixing_bounds]{mixing_bounds()}} \cr
+   2.3.5-6 \tab L2 and L-infinity \tab \code{\link[=mixing_time]{mixing_time()}}, \code{\link[=distance_curve]{distance_curve()}} \cr
+   2.4.1, 2.4.4 \tab Eigenfunction expansion \tab \code{\link[=distance_curve]{distance_curve()}} \cr
+   after 2.4.2 \tab Relaxation time \tab \code{\link[=relaxation_time]{relaxation_time()}}, \code{\link[=mixing_bounds]{mixing_bounds()}} \cr
+   2.4.5 \tab Power sums \tab \code{\link[=power_sums]{power_sums()}}, \code{\link[=gap_bounds]{gap_bounds()}}, \code{\link[=mixing_bounds]{mixing_bounds()}} \cr
+   2.4.6 \tab Canonical paths \tab \code{\link[=gap_bounds]{gap_bounds()}}, \code{\link[=mixing_bounds]{mixing_bounds()}} \cr
+   2.4.7 \tab Cheeger's inequality \tab \code{\link[=conductance]{conductance()}}, \code{\link[=gap_bounds]{gap_bounds()}}, \code{\link[=mixing_bounds]{mixing_bounds()}} \cr
+   2.4.8 \tab Lawler-Sokal \tab \code{\link[=gap_bounds]{gap_bounds()}} \cr
+   2.4.10, 2.4.28 \tab Weighted paths \tab \code{\link[=gap_bounds]{gap_bounds()}}, \code{\link[=compare_chains]{compare_chains()}} \cr
+   2.4.11 \tab First step \tab \code{\link[=mixing_bounds]{mixing_bounds()}} \cr
+   2.4.13 \tab Spectral profile \tab \code{\link[=spectral_profile]{spectral_profile()}}, \code{\link[=mixing_bounds]{mixing_bounds()}} \cr
+   2.4.15 \tab Warm start \tab \code{\link[=mixing_bounds]{mixing_bounds()}} \cr
+   after 2.4.16 \tab Profile Cheeger \tab \code{\link[=conductance_profile]{conductance_profile()}}, \code{\link[=mixing_bounds]{mixing_bounds()}} \cr
+   2.4.17 \tab Conductance profile \tab \code{\link[=mixing_bounds]{mixing_bounds()}} \cr
+   2.4.18 \tab Log-isoperimetry \tab \code{\link[=mixing_bounds]{mixing_bounds()}} \cr
+   2.4.19-20 \tab Coupling \tab \code{\link[=coupling_time]{coupling_time()}}, \code{\link[=mixing_bounds]{mixing_bounds()}} \cr
+   2.4.21, 2.4.25 \tab Compared forms \tab \code{\link[=compare_chains]{compare_chains()}} \cr
+   2.4.22, 2.4.26 \tab Compared entries \tab \code{\link[=compare_chains]{compare_chains()}}, \code{\link[=mixing_bounds]{mixing_bounds()}} \cr
+   2.4.23 \tab Compared spaces \tab \code{\link[=compare_chains]{compare_chains()}} \cr
+   2.4.24 \tab Compared by paths \tab \code{\link[=compare_chains]{compare_chains()}} \cr
+   2.4.29 \tab Ordered eigenvalues \tab \code{\link[=compare_chains]{compare_chains()}}, \code{\link[=power_sums]{power_sums()}} \cr
+   2.4.30 \tab Laziness \tab \code{\link[=lazy_chain]{lazy_chain()}}, \code{\link[=gap_bounds]{gap_bounds()}} \cr
+   2.4.31 \tab Overlapping cover \tab \code{\link[=decomposition_bounds]{decomposition_bounds()}} \cr
+   2.4.32 \tab Partition \tab \code{\link[=decomposition_bounds]{decomposition_bounds()}} \cr
+   2.4.33 \tab Density mixture \tab \code{\link[=decomposition_bounds]{decomposition_bounds()}} \cr
+   3.2.3 \tab Approximate L2 time \tab \code{\link[=mixing_time]{mixing_time()}}, \code{\link[=mixing_bounds]{mixing_bounds()}} \cr
+   3.3.1 \tab Kozma's precision \tab \code{\link[=precision_ratio]{precision_ratio()}} \cr
+   3.3.2, 3.3.6 \tab The rho bound \tab \code{\link[=mixing_bounds]{mixing_bounds()}} \cr
+   3.3.4 \tab Set escape, L2 \tab \code{\link[=mixing_bounds]{mixing_bounds()}} \cr
+   after 3.3.4 \tab Set escape \tab \code{\link[=mixing_bounds]{mixing_bounds()}} \cr
+   3.3.5 \tab Precision of rho \tab \code{\link[=precision_ratio]{precision_ratio()}} \cr
+   3.3.7 \tab Compared profiles \tab \code{\link[=mixing_bounds]{mixing_bounds()}} \cr
+}
 }
 
+\section{Statements}{
+
+A name in quotes is a \code{method} in the table that the function returns.
+\itemize{
+\item \strong{2.3.1-2.} \code{TV = d_1 / 2} and \code{d_2^2 = sum(mu^2 / pi) - 1}, for any chain.
+\item \strong{2.3.3-4.} \verb{d_2^2 <= beta TV}, for any chain.
+\item \strong{eq. 2.3.3.} \verb{t_2(eps; mu) <= ceiling(t_TV(eps^2 / beta; mu) / 2)} ("total variation").
+\item \strong{2.3.5-6.} \verb{d_inf(2 t) = d_2(t)^2}, so \code{t_2(sqrt(eps)) = ceiling(t_inf(eps) / 2)}.
+\item \strong{2.4.1, 2.4.4.} From \code{x}, \code{d_2(t)^2} is the sum over \code{j > 1} of \verb{l_j^(2 t) f_j(x)^2}, for
+orthonormal eigenfunctions \code{f_j}; see \code{start}.
+\item \strong{after 2.4.2.} \verb{(t_rel - 1) log(1 / (2 eps)) <= t_TV(eps) <= t_rel log(1 / (eps pi*))}
+("relaxation time").
+\item \strong{2.4.5.} With \code{s_k = tr(P^k) - 1} and even \code{k}, \verb{sqrt(s_(k+2) / s_k) <= l* <= s_k^(1/k)}.
+With no negative eigenvalue, \verb{s_(k+1) / s_k <= l_2 <= s_k^(1/k)} for all \code{k} ("power sums").
+\item \strong{2.4.6.} \code{1 / gamma} is at most the largest, over moves \code{e}, of the sum of
+\verb{length pi(x) pi(y) / Q(e)} over the paths from \code{x} to \code{y} that use \code{e} ("canonical paths").
+\item \strong{2.4.7.} \verb{Phi*^2 / 2 <= gamma <= 2 Phi*} and \verb{t_TV(eps) >= (1/2 - eps) / Phi*}. In CT the
+first 2 is twice the top exit rate ("Cheeger", "bottleneck").
+\item \strong{2.4.8.} \verb{k^2 / 8 <= gamma <= k}, for \code{k} the least \verb{Q(A, not A) / (pi(A) pi(not A))}
+("Lawler-Sokal").
+\item \strong{2.4.10, 2.4.28.} 2.4.6 and 2.4.24 hold with a move of length \verb{Q(e)^(-2 a)} and the divisor
+\verb{Q(e)^(1 - 2 a)}, for any \code{a}; see \code{exponent}.
+\item \strong{2.4.11.} \code{d_2(t) >= d_2(0) (d_2(1) / d_2(0))^t} ("first step").
+\item \strong{2.4.13.} \verb{t_inf(eps) <= 2 ceiling(J(4 pi*, 4 / eps) / zeta)}, reversible or not; no ceiling
+in CT ("spectral profile").
+\item \strong{2.4.15.} \verb{t_2(eps; mu) <= ceiling(J(4 / beta, 4 / eps^2) / zeta)}, for \code{eps <= 1} ("spectral
+profile").
+\item \strong{after 2.4.16.} \code{Gamma(v) >= Phi(v)^2 / 2} ("conductance profile").
+\item \strong{2.4.17.} If \verb{pi(W) >= 1 - eps^2 / (3 beta^2)} and \code{eps <= 1}, \verb{t_2(eps; mu)} is at most the
+integral of \verb{8 / (zeta v Phi_W(v)^2)} from \code{4 / beta} to \code{8 / eps^2}. For the whole space,
+2.4.15 holds with \code{Phi^2 / 2} for \code{Gamma} ("restricted conductance profile", "conductance
+profile").
+\item \strong{2.4.18.} If \code{beta >= 8}, \code{eps <= 1} and \verb{Phi(v)^2 >= B log(1 / v)} from \code{4 / beta} to 1/2,
+\verb{t_2(eps; mu) <= 8 (log(log2(beta / 4)) + log2(16 / eps^2)) / (zeta B)} ("log-isoperimetry").
+\item \strong{2.4.19-20.} \code{TV(t)} is at most the chance that a copy has not met a stationary one by \code{t},
+for any chain ("coupling").
+\item \strong{2.4.21, 2.4.25.} \verb{E' <= A E} and \verb{pi' >= a pi} give \verb{gamma >= a gamma' / A} ("Dirichlet
+forms").
+\item \strong{2.4.22, 2.4.26.} With the same \code{pi}, \verb{c1 P' <= P <= c2 P'} off the diagonal gives
+\verb{c1 gamma' <= gamma <= c2 gamma'}, and likewise for \code{Gamma} ("entrywise", "comparison").
+\item \strong{2.4.23.} If a linear map \code{M} has \verb{E'(M f) <= A E(f)} and \verb{a Var(f) <= Var'(M f) + B E(f)},
+then \verb{gamma >= a gamma' / (A + B gamma')} ("linear map").
+\item \strong{2.4.24.} In 2.4.21, \code{A} may be the largest sum of \verb{length Q'(x, y) / Q(e)} over the paths
+that use a move \code{e} ("paths").
+\item \strong{2.4.29.} With the same \code{pi}, \verb{P' <= P} off the diagonal gives \verb{l_j <= l'_j} for all \code{j}; and
+\verb{tr(P^k) <= tr(P'^k)} if \code{P} has no negative eigenvalue ("eigenvalue order").
+\item \strong{2.4.30.} \code{gamma} lies between \code{1 - max(alpha_x)} and \code{1 - min(alpha_x)} times the gap of \code{K}
+("laziness").
+\item \strong{2.4.31.} For blocks of which at most \code{T} share a state, \code{gamma} is at least the projection's
+gap times the least block's, over \code{T^2} ("overlapping cover").
+\item \strong{2.4.32.} For a partition, the same holds with 2 for \code{T^2}, leaving out blocks of one state
+("partition").
+\item \strong{2.4.33.} For a mixture of \code{n + 1} densities with weights \code{c_j}, whose neighbours share mass
+\code{d}, Metropolis chains with one reversible proposal have \verb{gamma >= d min(c_j gamma_j) / (2 n)}
+("density mixture").
+\item \strong{3.2.3.} \verb{t_\{2,delta\}(eps) = 2 m - 1}, for \code{m} the largest of 1, \verb{t_2(eps - delta; K(x, .))}
+and \code{ceiling(log(delta) / log(alpha))}; and \verb{t_TV(eps) <= t_\{2,delta\}(eps) + 1} ("holding",
+"rho"); see \code{delta}.
+\item \strong{3.3.1.} In CT, \verb{J(4 pi*, 8) <= t_inf(1/2) (log(max(1, log2(1 / (6 pi*)))) + log2(24))}.
+\item \strong{3.3.2, 3.3.6.}
+\verb{t_\{2,delta\}(eps)} is at most \code{rho}, the larger of \verb{4 J(4 / beta, 8 / (eps - delta)^2)} and
+\verb{2 log(delta) / log(alpha) + 1}
+("rho").
+\item \strong{3.3.4.} If \code{alpha_x = 1/2}, the largest \verb{1 + d_2(K(x, .) P^m)^2} is at least
+\verb{b^2 ((1 + b) / 2)^(2 m) / pi(S)}, where \code{b = 1 - l_0(S)} for \code{K} ("set escape"); see \code{delta}.
+\item \strong{after 3.3.4.} \verb{t_inf(eps) >= log(1 / ((1 + eps) pi(S))) / r} for any \code{S}, where the rate \code{r}
+is \code{-log(1 - l_0(S))}, or \code{l_0(S)} in CT ("set escape").
+\item \strong{3.3.5.} \verb{rho / t_\{2,1/8\}(1/4)} grows like \code{log(log(beta))} at most; no constant is known.
+\item \strong{3.3.7.} If \code{alpha_x = 1/2} and \verb{Gamma >= Gamma' / C},
+\verb{t_\{2,1/8\}(1/4) <= max(4 C J'(4 / beta, 512), 7)} ("comparison"); see \code{delta} and \code{reference}.
+}
 
 \code{\link[=mixing_bounds]{mixing_bounds()}} carries bounds between distances by \verb{2 TV <= d_2 <= d_inf}. For a chain that is
 not reversible, \code{d_2} falls at the rate \verb{zeta gamma}, and by the second singular value of \code{P} at
@@ -75,18 +150,23 @@ each step ("singular value").
 
 \section{Where these differ from the thesis}{
 
-Each printed form below fails on a chain of a few states.\tabular{lll}{
-   No. \tab As printed \tab Here \cr
-   eq. 2.3.3 \tab No ceiling \tab Has one \cr
-   after 2.3.6 \tab \verb{t_2(sqrt(eps)) = t_inf(2 eps) / 2} \tab \code{t_inf(eps)}, with a ceiling \cr
-   2.4.15, 3.3.6, after 2.4.16 \tab A spectral profile restricted to a subset, which can hide a bottleneck inside it \tab The whole space; a subset only in 2.4.17 \cr
-   2.4.18 \tab Negative when \verb{log(beta) < 2 eps} \tab The form that follows from 2.4.17 \cr
-   2.4.29 \tab Compares the diagonals too, which makes the chains equal \tab Off the diagonal, with no negative eigenvalue \cr
-   3.2.3 \tab The chance of being at \code{x} \tab The chance of never having moved \cr
-   3.3.1 \tab \verb{log(log(1 / pi*))}, which can be negative \tab An explicit constant \cr
-   3.3.4 \tab The set's variance gap, taken as an eigenvalue \tab \code{l_0(S)} \cr
-   3.3.6 \tab \code{log(1 / delta) / log(alpha)}, which is negative \tab \code{log(delta) / log(alpha)} \cr
-   3.3.7 \tab The warmth of the reference chain \tab That of the chain being bounded \cr
+Each printed form below is false, or says nothing, for some simple chain.
+\itemize{
+\item \strong{eq. 2.3.3.} Printed: no ceiling. Here: with one.
+\item \strong{after 2.3.6.} Printed: \verb{t_2(sqrt(eps)) = t_inf(2 eps) / 2}. Here: \code{t_inf(eps)}, with a
+ceiling.
+\item \strong{2.4.15, 3.3.6, after 2.4.16.} Printed: a spectral profile restricted to a subset, which can
+hide a bottleneck inside it. Here: the whole space; a subset only in 2.4.17.
+\item \strong{2.4.18.} Printed: negative when \verb{log(beta) < 2 eps}. Here: the form that follows from
+2.4.17.
+\item \strong{2.4.29.} Printed: compares the diagonals too, which makes the chains equal. Here: off the
+diagonal, with no negative eigenvalue.
+\item \strong{3.2.3.} Printed: the chance of being at \code{x}. Here: the chance of never having moved.
+\item \strong{3.3.1.} Printed: \verb{log(log(1 / pi*))}, which can be negative. Here: an explicit constant.
+\item \strong{3.3.4.} Printed: the set's variance gap, taken as an eigenvalue. Here: \code{l_0(S)}.
+\item \strong{3.3.6.} Printed: \code{log(1 / delta) / log(alpha)}, which is negative. Here:
+\code{log(delta) / log(alpha)}.
+\item \strong{3.3.7.} Printed: the warmth of the reference chain. Here: that of the chain being bounded.
 }
 }
 
