@@ -56,7 +56,7 @@ cart <- function(
   min_leaf = 5,
   cp = NULL,
   depth = 30,
-  folds = if (is.null(cp)) 10 else 0
+  folds = if (is.null(cp)) 5 else 0
 ) {
   call <- environment()
   check_whole_number(min_leaf, 1, tree_limits$rows)

@@ -10,7 +10,7 @@ cart(
   min_leaf = 5,
   cp = NULL,
   depth = 30,
-  folds = if (is.null(cp)) 10 else 0
+  folds = if (is.null(cp)) 5 else 0
 )
 }
 \arguments{

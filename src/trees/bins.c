@@ -5,7 +5,7 @@
 
 #include <R_ext/Utils.h>
 
-enum { LEAST_SAMPLE = 1024, SAMPLE_PER_BIN = 8, ROWS_PER_BLOCK = 512 };
+enum { LEAST_SAMPLE = 1024, SAMPLE_PER_BIN = 4, ROWS_PER_BLOCK = 512 };
 
 binned_rows bins_new(size_t max_rows, size_t max_features, size_t max_bins) {
   return (binned_rows){.n_rows = max_rows,
@@ -60,19 +60,19 @@ static size_t choose_cuts(const keyed *sample, size_t n, size_t most, double *cu
 /* Several binary searches go in step, to hide the wait for each load. */
 static void assign_bins(const binned_rows *bins, size_t feature, const double *column,
                         row_list rows, const double *cuts, size_t n_cuts) {
-  enum { AT_ONCE = 4 };
+  enum { AT_ONCE = 8 };
   for (size_t i = 0; i < rows.n; i += AT_ONCE) {
     uint32_t row[AT_ONCE];
     size_t below[AT_ONCE] = {0};
-#pragma GCC unroll 4
+#pragma GCC unroll 8
     for (size_t k = 0; k < AT_ONCE; k++) row[k] = rows.at[size_min(i + k, rows.n - 1)];
     for (size_t n = n_cuts + 1, half = n / 2; half > 0; n -= half, half = n / 2) {
-#pragma GCC unroll 4
+#pragma GCC unroll 8
       for (size_t k = 0; k < AT_ONCE; k++) {
         below[k] += half & -(size_t)(cuts[below[k] + half - 1] < column[row[k]]);
       }
     }
-#pragma GCC unroll 4
+#pragma GCC unroll 8
     for (size_t k = 0; k < AT_ONCE; k++) {
       *bin_at(bins, row[k], feature) = (uint16_t)((below[k] + 1) * !isnan(column[row[k]]));
     }

@@ -34,9 +34,12 @@ static void add_bins(const feature_view *view, size_t first, size_t end, size_t 
 static void start_node(const grower *g, node_rows at) {
   node_scanner *s = &g->work->scanner;
   memset(s->total, 0, s->width * sizeof(tally));
-  const feature_view view = open_view(g, at, 0);
-  add_bins(&view, 0, view.n, s->width, s->total);
-  close_view(g, at, &view);
+  if (at.histogram) {
+    const feature_view view = open_view(g, at, 0);
+    add_bins(&view, 0, view.n, s->width, s->total);
+  } else {
+    for (size_t i = 0; i < at.rows.n; i++) tallies_add(&g->tallies, at.rows.at[i], 1, s->total);
+  }
   scanner_start(s, &g->tallies, g->rules->min_rows, g->rules->ridge);
 }
 
@@ -125,8 +128,8 @@ static double sharpen(const grower *g, node_rows at, size_t feature, feature_vie
   size_t n = 0, n_left = 0;
   for (size_t i = 0; i < at.rows.n; i++) {
     const uint16_t bin = *bin_at(bins, at.rows.at[i], feature);
-    items[n].index = at.rows.at[i];
-    n += (uint16_t)(bin - pair[0]) <= pair[1] - pair[0];
+    if ((uint16_t)(bin - pair[0]) > pair[1] - pair[0]) continue;
+    items[n++].index = at.rows.at[i];
     n_left += bin == pair[0];
   }
   for (size_t i = 0; i < n; i++) items[i].key = g->problem->exact->columns[feature][items[i].index];
