@@ -103,7 +103,8 @@ default_ridge <- function(data, subsample) {
     return(2)
   }
   shares <- tabulate(data$y + 1, data$n_classes) / length(data$y)
-  1.5 * sqrt(subsample * length(data$y) * mean(shares * (1 - shares)))
+  curvature <- subsample * length(data$y) * mean(shares * (1 - shares))
+  min(curvature / 8, 1.5 * sqrt(curvature))
 }
 
 #' @rdname predict.longsynth_cart

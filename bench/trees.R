@@ -3,6 +3,9 @@
 # Usage, from the project's root: Rscript bench/trees.R [cart] [boost] [sampler] [thesis]
 library(longsynth)
 options(longsynth.threads = 1, width = 120)
+for (peer in c("rpart", "gbm")) {
+  loadNamespace(peer)
+}
 
 # CPU seconds per call, and the last result.
 timed <- function(run) {
