@@ -41,7 +41,8 @@
 #'   sparse or ragged tensor.
 #' @param nonnegative Whether the factors must be non-negative: once, or for each mode. Some losses
 #'   make them so anyway.
-#' @param ridge,smooth Penalties of 0 or more: once, or for each mode.
+#' @param ridge A penalty of 0 or more on the factors' size: once, or for each mode.
+#' @param smooth Likewise, on the differences between adjacent rows.
 #' @param loss_by With several losses, the mode that has one per row; they are matched by name if
 #'   both have names. Or, shaped like `weights`, the position in `loss` of each entry's loss.
 #' @param solver `"auto"`, `"als"`, `"lbfgs"` or `"adam"`.

@@ -118,11 +118,12 @@ try_rank <- function(parts, rank, choose_ridge, ridge) {
       held_out_loss(parts$testing, run$factors)
     )
   }
-  best <- fit_at(ridge, NULL)
-  if (!choose_ridge) {
-    return(best)
-  }
-  unit <- typical_ridge(training, best$run)
+  first <- fit_at(ridge, NULL)
+  if (choose_ridge) walk_ridge(first, fit_at, typical_ridge(training, first$run)) else first
+}
+
+walk_ridge <- function(best, fit_at, unit) {
+  ridge <- best$ridge
   for (step in c(3, 1 / 3)) {
     for (i in if (best$ridge == ridge) 1:6) {
       trial <- fit_at(if (best$ridge == 0) unit / 3 else best$ridge * step, best$run$factors)

@@ -32,6 +32,8 @@ sparse or ragged tensor.}
 \item{nonnegative}{Whether the factors must be non-negative: once, or for each mode. Some losses
 make them so anyway.}
 
+\item{smooth}{Likewise, on the differences between adjacent rows.}
+
 \item{loss_by}{With several losses, the mode that has one per row; they are matched by name if
 both have names. Or, shaped like \code{weights}, the position in \code{loss} of each entry's loss.}
 

@@ -44,6 +44,8 @@ make them so anyway.}
 
 \item{ridge}{As in \code{\link[=gcp]{gcp()}}. \code{NULL} chooses one for each rank by the held-out error.}
 
+\item{smooth}{Likewise, on the differences between adjacent rows.}
+
 \item{loss_by}{With several losses, the mode that has one per row; they are matched by name if
 both have names. Or, shaped like \code{weights}, the position in \code{loss} of each entry's loss.}
 

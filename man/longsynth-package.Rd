@@ -8,17 +8,69 @@
 \description{
 longsynth turns a data frame of subjects with repeated visits into one about people who do not
 exist.
+}
+\section{Synthesis}{
+
 \itemize{
 \item \code{\link[=synthesize]{synthesize()}} makes one synthetic copy.
 \item \code{\link[=synthesizer]{synthesizer()}} fits a model that can be saved, and \link[=simulate.longsynth_model]{simulate()}
 draws any number of copies from it.
 \item \link[=summary.longsynth_model]{summary()} and \link[=plot.longsynth_model]{plot()} show what it holds.
+\item \code{\link[=thesis_control]{thesis_control()}} sets up the published procedure, \code{method = "thesis"}.
+\item \code{\link[=sequential_trees]{sequential_trees()}}, \code{\link[=gaussian_copula]{gaussian_copula()}} and \code{\link[=bayesian_normal]{bayesian_normal()}} synthesize a plain table.
 }
 }
+
+\section{Evidence}{
+
+\itemize{
+\item \code{\link[=assess_utility]{assess_utility()}} and \code{\link[=assess_privacy]{assess_privacy()}} judge any tool's copies, and \code{\link[=write_report]{write_report()}} puts
+both on one page.
+\item \code{\link[=compare_models]{compare_models()}} runs your own analysis on the real data and the copies, and \code{\link[=pool_copies]{pool_copies()}}
+combines its estimates.
+}
+}
+
+\section{Data}{
+
+\itemize{
+\item \code{\link[=read_mimic_labs]{read_mimic_labs()}} and \code{\link[=read_mimic_admissions]{read_mimic_admissions()}} read a MIMIC-III or MIMIC-IV folder.
+\item \code{\link[=events_to_long]{events_to_long()}} and \code{\link[=wide_to_long]{wide_to_long()}} reshape other layouts, and back.
+}
+}
+
+\section{Tensor decomposition}{
+
+\itemize{
+\item \code{\link[=gcp]{gcp()}} decomposes an array, a \code{\link[=sparse_tensor]{sparse_tensor()}} or a \code{\link[=long_to_tensor]{long_to_tensor()}}, under any
+\code{\link[=gcp_loss]{gcp_loss()}}.
+\item \code{\link[=gcp_rank]{gcp_rank()}} chooses the rank, \code{\link[=gcp_impute]{gcp_impute()}} fills in missing cells, and \code{\link[=gcp_fit_score]{gcp_fit_score()}} and
+its neighbours judge a fit.
+}
+}
+
+\section{Trees and MCMC}{
+
+\itemize{
+\item \code{\link[=cart]{cart()}} and \code{\link[=boost]{boost()}} fit trees, and \code{\link[=distinguishability]{distinguishability()}} tells two tables apart with them.
+\item \code{\link[=nuts]{nuts()}} samples any smooth density, and \code{\link[=mcmc_diagnostics]{mcmc_diagnostics()}} checks the draws.
+}
+}
+
+\section{Markov chains}{
+
+\itemize{
+\item \code{\link[=markov_chain]{markov_chain()}}, \code{\link[=kernel_chain]{kernel_chain()}} and \code{\link[=example_chain]{example_chain()}} make a chain.
+\item \code{\link[=stationary]{stationary()}}, \code{\link[=spectral_gap]{spectral_gap()}}, \code{\link[=conductance]{conductance()}} and \code{\link[=mixing_time]{mixing_time()}} say how it mixes, and
+\code{\link[=mixing_bounds]{mixing_bounds()}} how tight each theorem is.
+}
+}
+
 \section{Threads}{
 
 \code{options(longsynth.threads = )} sets the number of threads, which is at most 2 by default.
 Results do not depend on it. They can differ between processors and between BLAS libraries.
+On a machine too busy to run them all, work falls back to one thread.
 A forked process, as in \code{parallel::mclapply()}, uses one thread: load longsynth before forking.
 }
 
