@@ -93,6 +93,13 @@ departs_from_first <- function(x, cohort) {
 describe_assessed <- function(name, original, known, copies, declared) {
   x <- known$values[[name]]
   column <- list(name = name, kind = value_kind(original), ordered = is.ordered(original))
+  column$unit <- switch(
+    column$kind,
+    dates = "days",
+    `date-times` = "seconds",
+    durations = units(original),
+    sprintf("units of %s", name)
+  )
   column$subjects <- length(unique(known$owner[!is.na(x)]))
   if (is.character(x)) {
     column <- c(column, assessed_labels(x, known$owner, levels(original)[column$ordered]))
@@ -214,6 +221,11 @@ counted_values <- function(cohort, column) {
   list(x = cohort$values[[column$name]][rows], owner = cohort$owner[rows])
 }
 
+clock_unit_name <- function(study) {
+  clock <- study$declared$time %||% study$declared$follow_up
+  if (is.null(clock)) "visits" else study$columns[[clock]]$unit
+}
+
 study_outline <- function(study) {
   left_out <- columns_in(study, c("identifier", "sparse", "emptied"))
   list(
@@ -223,6 +235,7 @@ study_outline <- function(study) {
       synthetic = round(mean(vapply(study$copies, `[[`, 1, "n")))
     ),
     copies = length(study$copies),
+    time_unit = clock_unit_name(study),
     left_out = vapply(study$columns[left_out], `[[`, "", "role")
   )
 }

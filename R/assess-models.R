@@ -89,7 +89,7 @@ refitter <- function(model, recipe, envir) {
 
 # Another tool may return text for a factor, or other levels first, which would change the terms.
 with_real_levels <- function(copy, real, id) {
-  for (name in setdiff(names(Filter(is.factor, real)), id)) {
+  for (name in setdiff(names(Filter(is.factor, as.list(real))), id)) {
     labels <- as.character(copy[[name]])
     levels <- union(levels(real[[name]]), stats::na.omit(labels))
     copy[[name]] <- factor(labels, levels, ordered = is.ordered(real[[name]]))

@@ -88,7 +88,7 @@ plot_curves <- function(table, panel, x_axis, y_axis) {
     ggplot2::geom_line(ggplot2::aes(y = .data$value, colour = .data$data)) +
     ggplot2::geom_point(ggplot2::aes(y = .data$value, colour = .data$data), size = 1) +
     ggplot2::facet_wrap("panel", scales = "free_y", ncol = 4) +
-    ggplot2::scale_x_continuous(n.breaks = 4) +
+    ggplot2::scale_x_continuous(guide = ggplot2::guide_axis(check.overlap = TRUE)) +
     source_scale() +
     ggplot2::labs(x = x_axis, y = y_axis)
 }

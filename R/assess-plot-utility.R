@@ -125,16 +125,24 @@ plot_visits <- function(x) {
     data.frame(x$visit_deciles, time = x$visit_deciles$share),
     "quantity",
     "Cumulative share",
-    NULL
+    sprintf("Visits, or %s", x$time_unit)
   )
 }
 
+plot_over_time <- function(table, panel, unit, y_axis) {
+  if (unit == "seconds" && max(table$time) > 3600) {
+    table$time <- table$time / 86400
+    unit <- "days"
+  }
+  plot_curves(table, panel, sprintf("Time since the first visit, in %s", unit), y_axis)
+}
+
 plot_trajectories <- function(x) {
-  plot_curves(x$trajectories, "variable", "Time since the first visit", "Mean")
+  plot_over_time(x$trajectories, "variable", x$time_unit, "Mean")
 }
 
 plot_survival <- function(x) {
-  plot_curves(x$survival, "curve", "Time since the first visit", "Share of subjects")
+  plot_over_time(x$survival, "curve", x$time_unit, "Share of subjects")
 }
 
 plot_lagged <- function(x) {

@@ -72,9 +72,6 @@
 #' @references
 #' El Emam, K., Mosquera, L. and Bass, J. (2020). Evaluating identity disclosure risk in fully
 #' synthetic health data. *Journal of Medical Internet Research*, 22(11), e23139.
-#'
-#' Carlini, N. and others (2022). Membership inference attacks from first principles. *IEEE
-#' Symposium on Security and Privacy*, 1897-1914.
 #' @examplesIf requireNamespace("survival", quietly = TRUE)
 #' cohort <- survival::pbcseq
 #' known <- c("age", "sex")

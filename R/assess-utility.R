@@ -85,6 +85,7 @@
 #'   * `patterns`, `visits`, `visit_deciles`, `lagged`, `variance`, `trajectories`, `baseline`,
 #'     `survival`, `violations`, `models`, `densities` and `modes`: the other measures' and plots'
 #'     tables. `lower` and `upper` hold 95% of real samples of the synthetic size.
+#'   * `subjects`, `copies`, `left_out`, `rules_checked` and `time_unit`: what was compared.
 #' @seealso [assess_privacy()], [write_report()]
 #' @references
 #' Karimian Sichani, E. (2024). *Development and Analysis of Markov Chains on Manifolds*.
@@ -156,7 +157,7 @@ assess_utility <- function(
 #' @param ... Not used.
 #' @returns `print()` returns `x` invisibly. `summary()` returns its data frame of `measures`.
 #' @examples
-#' utility <- assess_utility(quakes[1:500, ], quakes[501:1000, ], seed = 1)
+#' utility <- assess_utility(quakes[1:500 * 2, ], quakes[1:500 * 2 - 1, ], seed = 1)
 #' utility
 #' summary(utility)
 #' @export

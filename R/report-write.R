@@ -3,10 +3,10 @@
 #' Writes one HTML page with the verdict, then the measures and plots with plain explanations, and a
 #' place to sign. The page needs no other file, no network and no pandoc, and it runs no script.
 #'
-#' It shows no individual's values: no ids, minima or maxima, and no category or plotted cell of
-#' under 3 subjects. Quartiles are rounded, and need 10 subjects. It does show column names and
-#' common categories. A report without both assessments says so, and its verdict is at best
-#' `"warn"`.
+#' It shows no individual's values: no ids, minima or maxima, and no category or cell of a joint
+#' distribution that under 3 subjects have. Quartiles are rounded, and need 10 subjects. It does
+#' show column names and common categories. A report without both assessments says so, and its
+#' verdict is at best `"warn"`.
 #'
 #' @param ... A result of [assess_utility()], one of [assess_privacy()], or both, in any order. A
 #'   string among them is taken as `file`.

@@ -143,9 +143,6 @@ assess_privacy(halves[[1]], halves[[1]], halves[[2]], "id", "day")$verdict
 \references{
 El Emam, K., Mosquera, L. and Bass, J. (2020). Evaluating identity disclosure risk in fully
 synthetic health data. \emph{Journal of Medical Internet Research}, 22(11), e23139.
-
-Carlini, N. and others (2022). Membership inference attacks from first principles. \emph{IEEE
-Symposium on Security and Privacy}, 1897-1914.
 }
 \seealso{
 \code{\link[=assess_utility]{assess_utility()}}, \code{\link[=write_report]{write_report()}}

@@ -52,6 +52,7 @@ chance, its \code{status}, and its \code{worst} column, pair or rule.
 \item \code{patterns}, \code{visits}, \code{visit_deciles}, \code{lagged}, \code{variance}, \code{trajectories}, \code{baseline},
 \code{survival}, \code{violations}, \code{models}, \code{densities} and \code{modes}: the other measures' and plots'
 tables. \code{lower} and \code{upper} hold 95\% of real samples of the synthetic size.
+\item \code{subjects}, \code{copies}, \code{left_out}, \code{rules_checked} and \code{time_unit}: what was compared.
 }
 }
 \description{
