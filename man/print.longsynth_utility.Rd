@@ -27,7 +27,7 @@
 Print or summarise an assessment
 }
 \examples{
-utility <- assess_utility(quakes[1:500, ], quakes[501:1000, ], seed = 1)
+utility <- assess_utility(quakes[1:500 * 2, ], quakes[1:500 * 2 - 1, ], seed = 1)
 utility
 summary(utility)
 }
