@@ -66,6 +66,16 @@ to_ticks <- function(codec, x) {
   if (codec$whole) round(as.double(x) * codec$power) / codec$step else as.double(x)
 }
 
+# The ends move inwards if they are finer than the precision.
+range_in_ticks <- function(codec, range) {
+  if (!codec$whole) {
+    return(range)
+  }
+  ticks <- range * codec$power
+  ticks <- ifelse(abs(ticks - round(ticks)) <= 0.01, round(ticks), ticks) / codec$step
+  c(ceiling(ticks[1]), floor(ticks[2]))
+}
+
 from_ticks <- function(codec, ticks) ticks * codec$step / codec$power
 
 encode <- function(codec, x, start) {

@@ -2,7 +2,7 @@
 # read_column() takes off whatever else a column came in, as its `form`, and restore_form() puts
 # that back on any values. A form is a plain list, and holds no value that is not shared.
 
-# These describe a column and not its values, so they are safe to keep.
+# These describe a column and not its values, so short ones are safe to keep.
 descriptive_attributes <- c(
   "label",
   "format.sas",
@@ -27,7 +27,7 @@ plain_class <- function(x) {
 # which of `values` enough subjects have in `x`.
 read_column <- function(x, name, role, is_shared, call) {
   form <- attributes(x)[intersect(descriptive_attributes, names(attributes(x)))]
-  form <- list(attributes = form)
+  form <- list(attributes = Filter(function(value) is.atomic(value) && length(value) <= 3, form))
   labels <- attr(x, "labels", exact = TRUE)
   if (!identical(class(x), plain_class(x))) {
     form[c("class", "storage")] <- list(oldClass(x), typeof(x))
@@ -127,8 +127,7 @@ parse_censored <- function(x, name, call) {
   if (parsed$type != "number" || anyNA(numbers[is_limit])) {
     return(NULL)
   }
-  precision <- survey_series(list(values = numbers, start = c(0L, length(numbers))))$precision
-  decimals <- precision[["decimals"]] %||% 12
+  decimals <- precision_of(numbers)[["decimals"]] %||% 12
   beyond <- ifelse(has_shape(text[is_limit], "<"), -1, 1) * 10^-decimals
   numbers[is_limit] <- round(numbers[is_limit] + beyond, decimals)
   if (!any(numbers[is_limit] %in% numbers[!is_limit])) {

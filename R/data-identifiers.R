@@ -34,7 +34,8 @@ common_digits <- function(range) {
 labels_identify <- function(name, counts, role) {
   common <- counts$subjects >= min_subjects
   n_rare <- sum(!common)
-  if (name_has(name, "person") && length(common) > 5) {
+  is_personal <- name_has(name, "person") || (role == "baseline" && has_shape(name, "^(?i)name$"))
+  if (is_personal && length(common) > 5) {
     return(TRUE)
   }
   is_suspect <- name_has(name, "number") || (name_has(name, "free_text") && role == "baseline")

@@ -93,6 +93,9 @@ check_declared <- function(data, declared, call) {
     )
   }
   declared <- Filter(Negate(is.null), declared)
+  if (length(declared$follow_up) && is.null(declared$time)) {
+    abort_input("{.arg follow_up} needs {.arg time}, on whose scale it is.", call)
+  }
   declared <- declared[lengths(declared) > 0 | names(declared) %in% c("id", "time")]
   for (arg in names(declared)) {
     check_column_names(declared[[arg]], data, arg, call, several = arg == "baseline")

@@ -24,7 +24,7 @@
 #'   says so.
 #' * A drawn value can equal a real one by chance. Leaving gaps around real values would show where
 #'   they are.
-#' * Column names, variable labels, each column's precision, the number of digits in the largest id
+#' * Column names, variable labels, the precision of times, the number of digits in the largest id
 #'   and the number of subjects are kept as they are.
 #' * Several ids count as several subjects, even if they are one person or one family.
 #' * Identifiers are found by rules of thumb. Drop the ones that you know of, and read [summary()]

@@ -94,7 +94,7 @@ long_to_wide <- function(
   by <- rlang::arg_match(by)
   columns <- reshape_columns(data, keys, call)
   subject <- as.vector(vctrs::vec_group_id(columns[[id]]))
-  baseline <- subject_columns(columns[setdiff(names(columns), keys)], baseline, subject, call)
+  baseline <- wide_subject_columns(columns[setdiff(names(columns), keys)], baseline, subject, call)
   varying <- c(if (by == "visit") time, setdiff(names(columns), c(id, time, names(baseline))))
   slots <- wide_slots(columns, keys, subject, by, call)
   n <- max(subject)
@@ -226,7 +226,7 @@ stack_columns <- function(columns, slots, call) {
 }
 
 # The baseline columns, with one value per subject. A declared one may be typed on one row only.
-subject_columns <- function(columns, declared, subject, call) {
+wide_subject_columns <- function(columns, declared, subject, call) {
   names <- unique(declared) %||% names(columns)[are_constant(columns, match(subject, subject))]
   lapply(rlang::set_names(names), function(name) {
     x <- columns[[name]]

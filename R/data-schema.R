@@ -6,7 +6,10 @@
 fit_schema <- function(blocks, data, declared, call, screen = TRUE) {
   surveyed <- rlang::set_names(setdiff(names(data), declared$id))
   surveys <- survey_blocks(blocks, function(block) {
-    lapply(surveyed, function(name) survey_column(block$column(name), block$start, blocks$least))
+    lapply(surveyed, function(name) {
+      is_time <- name %in% c(declared$time, declared$follow_up)
+      survey_column(block$column(name), block$start, blocks$least, is_time)
+    })
   })
   schema <- lapply(rlang::set_names(names(data)), function(name) {
     x <- data[[name]]
@@ -157,7 +160,7 @@ add_margins <- function(schema, blocks, surveys) {
     map_blocks(blocks, function(block, i) {
       Map(column_series, schema[numbers], numbers, list(block))
     }),
-    ranges = Map(to_ticks, codecs, ranges),
+    ranges = Map(range_in_ticks, codecs, ranges),
     whole = vapply(codecs, `[[`, TRUE, "whole")
   )
   for (name in numbers) {

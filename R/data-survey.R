@@ -17,9 +17,19 @@ survey_series <- function(series, least = min_subjects) {
   )
 }
 
-survey_column <- function(x, start, least) {
+# The decimals of an extreme value would show in everyone's, so it has no say in the precision.
+# Times need all of theirs to stay apart.
+survey_column <- function(x, start, least, is_time) {
   if (!is_category(x)) {
-    return(survey_series(list(values = as.double(x), start = start), least))
+    values <- as.double(x)
+    survey <- survey_series(list(values = values, start = start), least)
+    range <- shared_range(survey, least)
+    if (!is_time && !is.null(range) && !identical(survey$precision, c(decimals = 0, step = 1))) {
+      survey["precision"] <- list(precision_of(values[which(
+        values >= range[1] & values <= range[2]
+      )]))
+    }
+    return(survey)
   }
   coded <- code_labels(x)
   series <- list(values = as.double(coded$codes), start = start)
@@ -30,6 +40,10 @@ survey_column <- function(x, start, least) {
     labels = list(coded$labels[used]),
     tally = list(cbind(rows = tally$rows[used], subjects = tally$subjects[used]))
   )
+}
+
+precision_of <- function(values) {
+  survey_series(list(values = values, start = c(0L, length(values))))$precision
 }
 
 count_cells <- function(series, lower) {

@@ -6,6 +6,7 @@
 #'
 #' Numbers, logicals and dates become one variable each. A factor or text column becomes a 0-or-1
 #' variable for each category, named as in `arm=placebo`, and comes back as its likeliest category.
+#' Columns are read as in [synthesizer()], so text that spells numbers or dates counts as those.
 #'
 #' @inheritParams synthesizer
 #' @param variables The names of the columns to take. By default, all but `id` and `time`.

@@ -57,6 +57,7 @@ subject and visit. \code{as.data.frame()} goes back, also from the results of
 \details{
 Numbers, logicals and dates become one variable each. A factor or text column becomes a 0-or-1
 variable for each category, named as in \code{arm=placebo}, and comes back as its likeliest category.
+Columns are read as in \code{\link[=synthesizer]{synthesizer()}}, so text that spells numbers or dates counts as those.
 }
 \examples{
 x <- long_to_tensor(ChickWeight, id = "Chick", time = "Time")

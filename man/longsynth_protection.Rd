@@ -34,7 +34,7 @@ the cohort. Comparing two models whose data differ by one subject can reveal tha
 says so.
 \item A drawn value can equal a real one by chance. Leaving gaps around real values would show where
 they are.
-\item Column names, variable labels, each column's precision, the number of digits in the largest id
+\item Column names, variable labels, the precision of times, the number of digits in the largest id
 and the number of subjects are kept as they are.
 \item Several ids count as several subjects, even if they are one person or one family.
 \item Identifiers are found by rules of thumb. Drop the ones that you know of, and read \code{\link[=summary]{summary()}}

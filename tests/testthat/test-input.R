@@ -2,6 +2,7 @@ real <- trial_cohort(20)
 
 test_that("a missing or misspelt id or time is named", {
   expect_input_error(synthesize(real, time = "day"), "`id` is missing")
+  expect_input_error(synthesize(real, "id", follow_up = "age"), "`follow_up` needs `time`")
   expect_input_error(synthesize(real, "ID", "day"), "`id` names \"ID\".*Did you mean \"id\"")
   expect_input_error(synthesize(real, "id", "dya"), "`time` names \"dya\".*Did you mean \"day\"")
   expect_input_error(synthesize(real, "id", "{stop('x')}"), "not a column.*The columns are")

@@ -56,6 +56,17 @@ test_that("nothing particular to one subject reaches a model or a copy", {
   }
 })
 
+test_that("an extreme value's decimals do not show in the others", {
+  real <- trial_cohort(200)
+  real$score[1] <- 98765.4321
+  real$age[real$id == 1] <- 117.25
+  for (size in c(400, Inf)) {
+    fake <- simulate(fit_in_blocks(real, "id", "day", size), n = 1000)[[1]]
+    expect_equal(fake$score, round(fake$score, 1))
+    expect_identical(fake$age, round(fake$age))
+  }
+})
+
 test_that("one wild value does not widen a normal model of the values themselves", {
   real <- data.frame(x = c(withr::with_seed(1, rnorm(200)), 1e6))
   fit <- quietly(bayesian_normal(real, scores = FALSE, seed = 1))
