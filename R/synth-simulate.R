@@ -5,20 +5,25 @@
 #' @inheritParams synthesizer
 #' @param ... Must be empty.
 #' @param n The number of subjects in each copy. By default, as many as in the real data.
+#' @param given Baseline columns to fix, in their own types: a named list of values, as in
+#'   `list(arm = "placebo", age = 60)`, or a data frame with a row for each subject, in order. The
+#'   other columns are drawn conditional on them. For categories that is exact. For numbers, a
+#'   subject starts from the nearest of up to 100 draws, and a regression corrects for the distance
+#'   left. A category must be one that the model kept, and a number near its range.
 #' @returns A list of `nsim` data frames, each as [synthesize()] describes.
 #' @examplesIf requireNamespace("survival", quietly = TRUE)
 #' model <- synthesizer(survival::pbcseq, id = "id", time = "day", seed = 1)
 #' copies <- simulate(model, nsim = 2, n = 500, seed = 1)
 #' head(copies[[1]])
 #' @export
-simulate.longsynth_model <- function(object, nsim = 1, seed = NULL, ..., n = NULL) {
+simulate.longsynth_model <- function(object, nsim = 1, seed = NULL, ..., n = NULL, given = NULL) {
   rlang::check_dots_empty()
   check_model(object)
   check_whole_number(nsim, 1, 1e6)
   check_subject_count(n)
   check_seed(seed)
   local_optional_seed(seed)
-  draw_copies(object, nsim, n)
+  draw_copies(object, nsim, n, given)
 }
 
 check_subject_count <- function(n, call = caller_env()) {
@@ -46,21 +51,24 @@ draw_each_copy <- function(nsim, draw) {
   })
 }
 
-draw_copies <- function(model, nsim, n, call = caller_env()) {
-  n <- n %||% model$n_subjects
+draw_copies <- function(model, nsim, n, given = NULL, call = caller_env()) {
+  n <- n %||% given_count(given) %||% model$n_subjects
   counts <- visit_count_margin(model$layout)
   check_cell_count(
     sum(counts$share * margin_middles(counts)) * nsim * n * length(model$schema),
     call
   )
-  draw <- if (inherits(model, "longsynth_thesis")) draw_thesis_copy else draw_full_copy
-  draw_each_copy(nsim, function() restore_cohort(draw(model, n), model))
+  draw <- if (inherits(model, "longsynth_thesis")) {
+    check_full_method(given, "given", call)
+    function() draw_thesis_copy(model, n)
+  } else {
+    ruled_drawer(model, n, check_given(given, model, n, call), call)
+  }
+  draw_each_copy(nsim, function() restore_cohort(draw(), with_visible_schema(model)))
 }
 
-draw_full_copy <- function(model, n) {
-  subjects <- place_subjects(model, draw_subjects(model, n), n)
-  visits <- .Call(ffi_draw_visits, model$layout, model$steps, subjects, draw_seed(), thread_count())
-  decode_cohort(model, subjects, visits)
+draw_visits <- function(model, subjects) {
+  .Call(ffi_draw_visits, model$layout, model$steps, subjects, draw_seed(), thread_count())
 }
 
 # Drawn subjects as a cohort whose visits all fit between entry and the end of time.

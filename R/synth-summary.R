@@ -6,7 +6,9 @@
 #' @param ... Not used.
 #' @returns `summary()` returns a data frame of class `longsynth_model_summary`, with a row per
 #'   column of the data: `column`, `role`, `type` and `description`. It prints with a note on how
-#'   subjects are drawn. With `sampler = "nuts"`, its attribute `"chains"` says whether the chains
+#'   subjects are drawn, and the [rules] and exact structure that copies keep. Those are its
+#'   attribute `"structure"`: a data frame of their `source` and `description`.
+#'   With `sampler = "nuts"`, its attribute `"chains"` says whether the chains
 #'   have `mixed`, with their worst `rhat` and `ess`, their `divergences`, and how many `runs` that
 #'   took: chains that have not mixed are run again, twice as long, up to 3 times. `print()` returns
 #'   `x`, invisibly.
@@ -17,6 +19,7 @@
 #' @export
 summary.longsynth_model <- function(object, ...) {
   check_model(object)
+  object <- with_visible_schema(object)
   schema <- object$schema
   table <- data.frame(
     column = names(schema),
@@ -29,6 +32,7 @@ summary.longsynth_model <- function(object, ...) {
     table,
     class = c("longsynth_model_summary", class(table)),
     sampler = sampler_lines(object),
+    structure = structure_table(object),
     chains = object[["subjects"]]$chains
   )
 }
@@ -39,7 +43,11 @@ print.longsynth_model_summary <- function(x, ...) {
   if (!all(c("column", "type", "description") %in% names(x))) {
     return(NextMethod())
   }
-  cat_wrapped(c(sprintf("%s (%s): %s", x$column, x$type, x$description), attr(x, "sampler")))
+  cat_wrapped(c(
+    sprintf("%s (%s): %s", x$column, x$type, x$description),
+    structure_lines(attr(x, "structure")),
+    attr(x, "sampler")
+  ))
   invisible(x)
 }
 
@@ -48,7 +56,8 @@ print.longsynth_model_summary <- function(x, ...) {
 print.longsynth_model <- function(x, ...) {
   check_model(x)
   visits <- margin_range(visit_count_margin(x$layout))
-  roles <- Filter(function(role) length(with_role(x$schema, role)), names(role_phrases))
+  schema <- visible_schema(x)
+  roles <- Filter(function(role) length(with_role(schema, role)), names(role_phrases))
   cat_wrapped(c(
     sprintf(
       "A longsynth model of %s subjects, giving each %s visit%s.",
@@ -58,7 +67,7 @@ print.longsynth_model <- function(x, ...) {
     ),
     sampler_lines(x),
     vapply(roles, FUN.VALUE = "", function(role) {
-      sprintf("%s: %s", role_phrases[[role]], toString(with_role(x$schema, role)))
+      sprintf("%s: %s", role_phrases[[role]], toString(with_role(schema, role)))
     }),
     if (!is.null(x$declared$follow_up)) sprintf("No visit comes after: %s", x$declared$follow_up),
     protection_line(x$layout$min_subjects, "subjects")
@@ -90,6 +99,7 @@ role_phrases <- c(
   time = "Visit times, drawn gap by gap",
   baseline = "Drawn once per subject",
   varying = "Drawn at each visit, given the earlier ones",
+  derived = "Computed after the draw",
   constant = "The same for everyone",
   identifier = "Left empty, because it could identify people",
   empty = "Left empty, because too few subjects share a value"
@@ -102,6 +112,7 @@ column_description <- function(name, model) {
   drawn <- !is.null(entry$margin)
   sentences <- c(
     role_phrases[[entry$role]],
+    derivation_text(name, model),
     if (entry$role == "time" && !is.null(clock_schedule(entry))) {
       "Visits keep to times that several subjects share"
     },

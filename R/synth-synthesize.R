@@ -30,7 +30,9 @@ synthesize <- function(
   n = NULL,
   seed = NULL,
   protect = TRUE,
-  min_subjects = 3
+  min_subjects = 3,
+  rules = NULL,
+  given = NULL
 ) {
   check_subject_count(n)
   check_seed(seed)
@@ -48,9 +50,10 @@ synthesize <- function(
     method,
     control,
     protect,
-    min_subjects
+    min_subjects,
+    rules
   )
-  draw_copies(model, 1L, n)[[1]]
+  draw_copies(model, 1L, n, given)[[1]]
 }
 
 #' Fit a model of a cohort
@@ -116,6 +119,9 @@ synthesize <- function(
 #'   the model nor its copies are safe to share. Identifiers still come back empty.
 #' @param min_subjects The fewest distinct subjects that anything in the model may rest on, up to
 #'   1,000. The data need twice as many. 1 is the same as `protect = FALSE`.
+#' @param rules Conditions that every synthetic row must meet, and columns derived from others, as
+#'   in `list(~ low <= high, bmi ~ weight / height^2)`. [rules] has the syntax, and the structure
+#'   that is found and kept without them.
 #' @returns A model of class `longsynth_model`, with [print()][print.longsynth_model],
 #'   [summary()][summary.longsynth_model], [plot()][plot.longsynth_model] and
 #'   [simulate()][simulate.longsynth_model] methods.
@@ -145,7 +151,8 @@ synthesizer <- function(
   control = NULL,
   seed = NULL,
   protect = TRUE,
-  min_subjects = 3
+  min_subjects = 3,
+  rules = NULL
 ) {
   check_seed(seed)
   local_optional_seed(seed)
@@ -162,7 +169,8 @@ synthesizer <- function(
     method,
     control,
     protect,
-    min_subjects
+    min_subjects,
+    rules
   )
 }
 
@@ -180,6 +188,7 @@ checked_fit <- function(
   control,
   protect,
   min_subjects,
+  rules,
   call = caller_env()
 ) {
   check_frame(if (!missing(data)) data, call)
@@ -197,6 +206,7 @@ checked_fit <- function(
   data <- read$data
   declared <- read$declared
   if (method == "thesis") {
+    check_full_method(rules, "rules", call)
     control <- control %||% thesis_control()
     model <- fit_thesis(data, declared, rank, loss, sampler, control, call, least)
   } else {
@@ -205,10 +215,12 @@ checked_fit <- function(
     }
     check_whole_number(rank, 0, limits$rank, allow_null = TRUE, call = call)
     check_loss(loss, data, call)
-    model <- fit_model(data, declared, rank, loss, call, sampler, least = least)
+    fit <- function(...) fit_model(..., rank, loss, call, sampler, least = least)
+    rules <- parse_rules(rules, data, declared, call)
+    model <- fit_with_structure(data, declared, rules, fit, least, call)
   }
   model$shell <- read$shell
-  inform_withheld(model$schema)
+  inform_withheld(visible_schema(model))
   model
 }
 

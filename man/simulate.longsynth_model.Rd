@@ -4,7 +4,7 @@
 \alias{simulate.longsynth_model}
 \title{Draw synthetic cohorts from a model}
 \usage{
-\method{simulate}{longsynth_model}(object, nsim = 1, seed = NULL, ..., n = NULL)
+\method{simulate}{longsynth_model}(object, nsim = 1, seed = NULL, ..., n = NULL, given = NULL)
 }
 \arguments{
 \item{object}{A model from \code{\link[=synthesizer]{synthesizer()}}.}
@@ -17,6 +17,12 @@ was. By default the stream is used, so \code{\link[=set.seed]{set.seed()}} works
 \item{...}{Must be empty.}
 
 \item{n}{The number of subjects in each copy. By default, as many as in the real data.}
+
+\item{given}{Baseline columns to fix, in their own types: a named list of values, as in
+\code{list(arm = "placebo", age = 60)}, or a data frame with a row for each subject, in order. The
+other columns are drawn conditional on them. For categories that is exact. For numbers, a
+subject starts from the nearest of up to 100 draws, and a regression corrects for the distance
+left. A category must be one that the model kept, and a number near its range.}
 }
 \value{
 A list of \code{nsim} data frames, each as \code{\link[=synthesize]{synthesize()}} describes.

@@ -26,7 +26,9 @@
 \value{
 \code{summary()} returns a data frame of class \code{longsynth_model_summary}, with a row per
 column of the data: \code{column}, \code{role}, \code{type} and \code{description}. It prints with a note on how
-subjects are drawn. With \code{sampler = "nuts"}, its attribute \code{"chains"} says whether the chains
+subjects are drawn, and the \link{rules} and exact structure that copies keep. Those are its
+attribute \code{"structure"}: a data frame of their \code{source} and \code{description}.
+With \code{sampler = "nuts"}, its attribute \code{"chains"} says whether the chains
 have \code{mixed}, with their worst \code{rhat} and \code{ess}, their \code{divergences}, and how many \code{runs} that
 took: chains that have not mixed are run again, twice as long, up to 3 times. \code{print()} returns
 \code{x}, invisibly.

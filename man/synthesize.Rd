@@ -19,7 +19,9 @@ synthesize(
   n = NULL,
   seed = NULL,
   protect = TRUE,
-  min_subjects = 3
+  min_subjects = 3,
+  rules = NULL,
+  given = NULL
 )
 }
 \arguments{
@@ -68,6 +70,16 @@ the model nor its copies are safe to share. Identifiers still come back empty.}
 
 \item{min_subjects}{The fewest distinct subjects that anything in the model may rest on, up to
 1,000. The data need twice as many. 1 is the same as \code{protect = FALSE}.}
+
+\item{rules}{Conditions that every synthetic row must meet, and columns derived from others, as
+in \code{list(~ low <= high, bmi ~ weight / height^2)}. \link{rules} has the syntax, and the structure
+that is found and kept without them.}
+
+\item{given}{Baseline columns to fix, in their own types: a named list of values, as in
+\code{list(arm = "placebo", age = 60)}, or a data frame with a row for each subject, in order. The
+other columns are drawn conditional on them. For categories that is exact. For numbers, a
+subject starts from the nearest of up to 100 draws, and a regression corrects for the distance
+left. A category must be one that the model kept, and a number near its range.}
 }
 \value{
 A data frame with the class, columns and types of \code{data}. It is

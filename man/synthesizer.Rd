@@ -18,7 +18,8 @@ synthesizer(
   control = NULL,
   seed = NULL,
   protect = TRUE,
-  min_subjects = 3
+  min_subjects = 3,
+  rules = NULL
 )
 }
 \arguments{
@@ -65,6 +66,10 @@ the model nor its copies are safe to share. Identifiers still come back empty.}
 
 \item{min_subjects}{The fewest distinct subjects that anything in the model may rest on, up to
 1,000. The data need twice as many. 1 is the same as \code{protect = FALSE}.}
+
+\item{rules}{Conditions that every synthetic row must meet, and columns derived from others, as
+in \code{list(~ low <= high, bmi ~ weight / height^2)}. \link{rules} has the syntax, and the structure
+that is found and kept without them.}
 }
 \value{
 A model of class \code{longsynth_model}, with \link[=print.longsynth_model]{print()},

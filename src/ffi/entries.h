@@ -63,6 +63,8 @@ SEXP ffi_target_evaluate(SEXP target, SEXP position);
 SEXP ffi_run_chains(SEXP target, SEXP starts, SEXP settings, SEXP progress, SEXP seed,
                     SEXP threads);
 
+SEXP ffi_screen_pairs(SEXP table);
+
 SEXP ffi_survey_column(SEXP values, SEXP start);
 SEXP ffi_survey_cells(SEXP values, SEXP start, SEXP lower);
 

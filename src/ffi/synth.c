@@ -2,6 +2,7 @@
 #include "base/memory.h"
 #include "ffi/entries.h"
 #include "ffi/model.h"
+#include "ffi/rules.h"
 #include "synth/draw.h"
 #include "synth/fit.h"
 #include "synth/leaves.h"
@@ -128,6 +129,7 @@ SEXP ffi_draw_visits(SEXP layout_, SEXP steps_, SEXP subjects, SEXP seed, SEXP t
   require(layout_has_visits(l), "columns");
   const size_t gap = l->n_subject_columns;
   cohort people = as_cohort(subjects, l, gap);
+  people.rules = as_rule_set(field(subjects, "rules"), l);
   SEXP out = PROTECT(new_list(l->n_columns - gap));
   for (size_t j = gap; j < l->n_columns; j++) {
     people.values[j] = put_doubles(out, j - gap, (size_t)people.start[people.n_subjects]);

@@ -94,7 +94,8 @@ typedef struct {
   const int *start;
   double **values;
   double *time;
-  const double *follow_up; /* per subject, on the time scale; NaN if unknown */
+  const double *follow_up;      /* per subject, on the time scale; NaN if unknown */
+  const struct rule_set *rules; /* that drawn visits keep to (synth/guard.h); may be NULL */
 } cohort;
 
 #endif

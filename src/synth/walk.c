@@ -12,6 +12,7 @@ walker walker_new(const layout *l, const cohort *people, answer_function answer,
                   .end_step = l->n_steps,
                   .answer = answer,
                   .context = context,
+                  .guard = guard_new(l, people->rules),
                   .factors = NEW(double, l->factors.rank)};
 }
 
@@ -73,13 +74,72 @@ static void ask_value(walker *w, size_t j, double limit, double *value, size_t *
   if (w->stream) *value = margin_draw(m, *cell, limit, w->stream);
 }
 
+enum { MAX_REDRAWS = 40 };
+
+/* Whether the value breaks no more rules than were `broken` without it. Rules see a gap as the
+ * time that it leads to. */
+static bool is_allowed(walker *w, size_t j, double value, size_t broken) {
+  w->guard->value[j] = value + (j == w->board.layout->n_subject_columns ? w->board.time : 0);
+  return guard_broken(w->guard, j) <= broken;
+}
+
+static bool find_allowed(walker *w, size_t j, size_t cell, double limit, size_t broken,
+                         double *value) {
+  const margin *m = &w->board.layout->columns[j].margin;
+  if (cell >= m->n_cells || m->lower[cell] > limit) return false;
+  const double tries[] = {margin_draw(m, cell, limit, w->stream), m->lower[cell],
+                          at_most(m->upper[cell], limit)};
+  for (size_t i = 0; i < (margin_is_single(m, cell) ? 1 : 3); i++) {
+    if (!is_allowed(w, j, tries[i], broken)) continue;
+    *value = tries[i];
+    return true;
+  }
+  return false;
+}
+
+/* Draws until the rules allow the value. If the model makes that too unlikely, takes the nearest
+ * cell that they allow; if there is none, the caller of the walk finds the rule broken. */
+static void draw_allowed(walker *w, size_t j, double limit, double *value, size_t *cell) {
+  const size_t broken = guard_broken(w->guard, j);
+  const size_t visit = w->visit;
+  for (size_t i = 0; i < MAX_REDRAWS; i++) {
+    /* The visit picks the stratum of a draw, and a redraw needs another. */
+    w->visit = visit + (i << 24);
+    ask_value(w, j, limit, value, cell);
+    w->visit = visit;
+    if (is_allowed(w, j, *value, broken)) return;
+  }
+  for (size_t away = 0; away < w->board.layout->columns[j].margin.n_cells; away++) {
+    const size_t sides[] = {*cell + away, away <= *cell ? *cell - away : NONE};
+    for (size_t side = 0; side < 2; side++) {
+      if (!find_allowed(w, j, sides[side], limit, broken, value)) continue;
+      *cell = sides[side];
+      return;
+    }
+  }
+}
+
+static bool allowed_mask(guard *g, size_t j, bool observed) {
+  g->missing[j] = !observed;
+  const size_t broken = guard_broken(g, j);
+  if (broken == 0) return observed;
+  g->missing[j] = observed;
+  if (guard_broken(g, j) < broken) return !observed;
+  g->missing[j] = !observed;
+  return observed;
+}
+
 static double settle_value(walker *w, size_t j, double value, double limit) {
   const column *c = w->board.layout->columns + j;
   const bool asked = is_asked(w, c), drawn = asked && w->stream;
   size_t cell = drawn ? 0 : margin_cell(&c->margin, value);
   if (margin_is_single(&c->margin, cell)) value = c->margin.lower[cell];
-  /* A real value can pass a limit that was pulled in to protect it. It then teaches nothing. */
-  if (drawn || (asked && value <= limit)) ask_value(w, j, limit, &value, &cell);
+  if (drawn && guard_watches(w->guard, j)) {
+    draw_allowed(w, j, limit, &value, &cell);
+  } else if (drawn || (asked && value <= limit)) {
+    /* A real value can pass a limit that was pulled in to protect it. It then teaches nothing. */
+    ask_value(w, j, limit, &value, &cell);
+  }
   board_note_value(&w->board, j, cell, value);
   return value;
 }
@@ -92,6 +152,7 @@ static void settle_mask(walker *w, size_t j, size_t row, bool required) {
     board_focus_mask(&w->board, j);
     observed = !ask_whether(w, column_step(c, STEP_MISSING), !observed);
   }
+  if (asked && w->guard) observed = allowed_mask(w->guard, j, observed);
   board_note_mask(&w->board, j, observed);
 }
 
@@ -104,6 +165,7 @@ static void settle_cell(walker *w, size_t j, size_t row) {
     board_note_absent(&w->board, j);
   }
   if (w->stream && is_asked(w, c)) *stored = value;
+  if (w->guard) w->guard->value[j] = value;
 }
 
 /* The gap must leave room for the shortest gaps before each later visit. */
@@ -120,6 +182,7 @@ static void settle_time(walker *w, visit_position *visit, size_t row) {
     visit->time = w->stream ? at_most(before + gap, visit->limit) : times[row];
   }
   if (w->stream) times[row] = visit->time;
+  if (w->guard) w->guard->value[j] = visit->time;
 }
 
 static void walk_visits(walker *w, size_t subject) {
@@ -135,6 +198,7 @@ static void walk_visits(walker *w, size_t subject) {
   visit.time = visit.entry;
   visit.limit = at_most(visit.follow_up, l->clock.end);
   if (l->clock.time.whole) visit.limit = floor(visit.limit);
+  if (w->guard) guard_start_subject(w->guard, people, subject);
 
   for (size_t row = first_row; visit.index < visit.n_visits; visit.index++, row++) {
     w->visit = visit.index;
@@ -145,6 +209,7 @@ static void walk_visits(walker *w, size_t subject) {
       settle_mask(w, j, row, last_chance && l->clock.never_empty);
     }
     for (size_t j = first; j < l->n_columns; j++) settle_cell(w, j, row);
+    if (w->guard) guard_end_visit(w->guard);
   }
 }
 

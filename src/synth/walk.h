@@ -2,6 +2,7 @@
 #define LONGSYNTH_WALK_H
 
 #include "synth/board.h"
+#include "synth/guard.h"
 
 /* The order in which a subject is settled: its own columns, then for each visit the time, the
  * pattern of missing values and each value. The walk only asks questions. Fitting answers them from
@@ -29,6 +30,7 @@ typedef struct {
   random_stream *stream; /* set when drawing: answers are then written to the cohort */
   double *factors;
   size_t visit; /* the one being settled */
+  guard *guard; /* set when drawing visits under rules */
 } walker;
 
 /* Main thread only. */

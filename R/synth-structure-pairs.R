@@ -1,0 +1,270 @@
+# Relations between two columns: recodings, orderings and structural missingness.
+
+max_steps <- 12L
+
+# Logical matrices over the columns of `x` (src/synth/pairs.h). Only columns with `max_runs` are
+# tested for determining others.
+screen_pairs <- function(x, max_runs = integer(ncol(x))) {
+  order <- matrix(seq_len(nrow(x)), nrow(x), ncol(x))
+  for (j in which(max_runs > 0)) {
+    order[, j] <- order(x[, j], method = "radix")
+  }
+  flags <- .Call(
+    ffi_screen_pairs,
+    list(n = nrow(x), values = x, order = order, max_runs = max_runs)
+  )
+  lapply(flags, function(flag) matrix(flag > 0, ncol(x), dimnames = list(colnames(x), colnames(x))))
+}
+
+find_recodings <- function(search) {
+  x <- search$sample
+  units <- ifelse(search$is_baseline, length(search$some$start) - 1L, nrow(x))
+  runs <- ifelse(search$distinct <= 0.9 * units, pmax(search$distinct, max_steps), max_steps)
+  search$pairs <- screen_pairs(x, as.integer(runs))
+  for (name in rev(open_columns(search))) {
+    keys <- names(which(search$pairs$determines[, name]))
+    keys <- keys[order(!search$is_baseline[keys], !keys %in% search$names, search$distinct[keys])]
+    for (key in utils::head(keys, 3)) {
+      if (adopt_recoding(search, name, key)) break
+    }
+  }
+}
+
+adopt_recoding <- function(search, name, key) {
+  inputs <- all.vars(search$terms[[key]])
+  # A baseline column that visits give away stays in the fit, and the visits keep to it.
+  known <- c(is_baseline = search$is_baseline[[key]], is_column = key %in% search$names)
+  is_source <- search$is_baseline[[name]] & !all(known)
+  if (any(!may_derive(search, name, inputs), is_source & !any(known))) {
+    return(FALSE)
+  }
+  rows <- search$all$is_first | !all(search$is_baseline[c(key, name)])
+  x <- plain_values(term_values(search, key))[rows]
+  y <- plain_values(term_values(search, name))[rows]
+  table <- recoding_table(x, y, search$all$owner[rows], search$least)
+  units <- if (search$is_baseline[[name]]) length(search$all$start) - 1L else length(y)
+  if (is.null(table) || !is_convincing(search, (units - table$size) * surprise(y), 2)) {
+    return(FALSE)
+  }
+  expr <- call(
+    if (is.double(x)) "stepped" else "recoded",
+    search$terms[[key]],
+    table$from,
+    table$to
+  )
+  text <- sprintf("%s is a function of %s", name, term_text(search, key))
+  if (!is_source) {
+    return(add_derived(search, new_rule(text, expr, name)))
+  }
+  if (!are_related(search, name, key)) {
+    relate(search, name, key)
+    add_condition(search, text, call("==", as.name(name), expr))
+  }
+  TRUE
+}
+
+# For categories, each one's value. For numbers, the starts of the steps and their values, and last
+# the value for a missing number. Entries that few subjects share are left out; NULL if many are.
+recoding_table <- function(x, y, owner, least) {
+  group <- match(x, x)
+  if (!all(is_same(y, y[group]))) {
+    return(NULL)
+  }
+  at <- unique(group)
+  at <- at[order(x[at], method = "radix")]
+  run <- seq_along(at)
+  if (is.double(x)) {
+    run <- cumsum(c(TRUE, !is_same(y[at][-1], y[at][-length(at)]) | is.na(x[at][-1])))
+  }
+  runs <- run[match(group, at)]
+  common <- tabulate(runs[!duplicated(owner * (max(run) + 1) + runs)], max(run)) >= least
+  if (mean(common[runs]) < 0.8 || sum(common) < 2 || sum(common) > limits$levels) {
+    return(NULL)
+  }
+  first <- at[!duplicated(run)][common]
+  if (!is.double(x)) {
+    return(list(from = x[first], to = y[first], size = max(run)))
+  }
+  ends <- x[at[!duplicated(run, fromLast = TRUE)][common]]
+  seen <- !is.na(x[first])
+  steps <- seq_len(sum(seen))[-1]
+  starts <- Map(
+    function(a, b) simplest_number(a + (b - a) * 1e-6, b),
+    ends[steps - 1],
+    x[first][steps]
+  )
+  list(from = c(-Inf, unlist(starts)), to = c(y[first][seen], y[first][!seen][1]), size = max(run))
+}
+
+# Leaves out a <= c where a <= b and b <= c say as much, for a column b among `through`.
+without_implied <- function(related, through) {
+  strict <- related & !t(related)
+  linked <- which(through & rowSums(strict) > 0 & colSums(strict) > 0)
+  strict & !(strict[, linked, drop = FALSE] %*% strict[linked, , drop = FALSE] > 0)
+}
+
+# The share of pairs of values, one from each column, in which `a` is the greater.
+share_above <- function(a, b) {
+  mean(findInterval(a, sort(b), left.open = TRUE), na.rm = TRUE) / sum(!is.na(b))
+}
+
+find_orderings <- function(search) {
+  keys <- intersect(c(search$declared$time, search$names), names(which(search$is_number)))
+  x <- search$sample[, keys, drop = FALSE]
+  ends <- suppressWarnings(apply(x, 2, range, na.rm = TRUE))
+  scales <- vapply(
+    keys,
+    function(key) sub("integer", "number", column_type(search$some$typed(key))),
+    ""
+  )
+  # A flag is not on the scale of a measurement.
+  scales <- paste(scales, apply(x, 2, function(x) all(x %in% c(0, 1, NA))))
+  ordered <- search$pairs$ordered[keys, keys, drop = FALSE] &
+    outer(ends[2, ], ends[1, ], `>`) &
+    outer(scales, scales, `==`)
+  pairs <- which(without_implied(ordered, search$is_complete[keys]), arr.ind = TRUE)
+  for (i in seq_len(nrow(pairs))) {
+    adopt_ordering(search, keys[pairs[i, 1]], keys[pairs[i, 2]])
+  }
+}
+
+adopt_ordering <- function(search, low, high) {
+  declared <- search$declared
+  if (any(are_related(search, low, high), low == declared$time & high %in% declared$follow_up)) {
+    return()
+  }
+  chance <- share_above(search$sample[, low], search$sample[, high])
+  if (!is_convincing(search, chance * search$all$n, 2)) {
+    return()
+  }
+  a <- term_numbers(search, low)
+  b <- term_numbers(search, high)
+  rows <- which(!is.na(a + b) & (search$all$is_first | !all(search$is_baseline[c(low, high)])))
+  # Subjects who have a value that the other column reaches could have broken it.
+  at_risk <- rows[a[rows] > min(b[rows], Inf)]
+  if (any(a > b, na.rm = TRUE) || !has_subjects(search, at_risk)) {
+    return()
+  }
+  if (is_convincing(search, min(chance * length(rows), length(at_risk)), 2)) {
+    ends <- all(low == declared$time, is.null(declared$follow_up), on_time_scale(search, high))
+    if (ends && high %in% open_columns(search, search$is_baseline)) {
+      set_follow_up(search, high)
+    }
+    add_ordering(search, low, high, all(a < b, na.rm = TRUE))
+  }
+}
+
+add_ordering <- function(search, low, high, strictly) {
+  relate(search, low, high)
+  relate(search, high, low)
+  sign <- if (strictly) "<" else "<="
+  add_condition(search, paste(low, sign, high), call(sign, as.name(low), as.name(high)))
+}
+
+patchy_columns <- function(search) {
+  names <- intersect(names(which(!search$is_complete)), intersect(search$names, names(search$data)))
+  names[!vapply(names, function(name) "ifelse" %in% rule_heads(search, name), TRUE)]
+}
+
+rule_heads <- function(search, name) {
+  for (rule in search$rules[name %in% names(search$inputs)]) {
+    if (identical(rule$column, name)) {
+      return(as.character(rule$expr[[1]]))
+    }
+  }
+}
+
+# Columns that are never measured at some levels of another.
+find_missing_levels <- function(search) {
+  names <- patchy_columns(search)
+  if (!length(names)) {
+    return()
+  }
+  seen <- 1 - is.na(search$sample[, names, drop = FALSE])
+  keys <- c(names(search$terms)[1:2], search$names)
+  best <- list()
+  for (key in keys[search$distinct[keys] <= 30 | keys == keys[2]]) {
+    x <- search$sample[, key]
+    sums <- rowsum(cbind(1, seen)[!is.na(x), , drop = FALSE], x[!is.na(x)], reorder = FALSE)
+    sizes <- sums[, 1]
+    empty <- sums[, -1, drop = FALSE] == 0 & sizes >= search$least
+    rows <- colSums(empty * sizes)
+    share <- colSums(sums)[-1] / pmax(1, sum(sizes) - rows)
+    evidence <- -rows * log(1 - pmin(share, 0.99))
+    for (j in which(is_convincing(search, evidence) & names != key)) {
+      best[[names[j]]] <- c(best[[names[j]]], rlang::set_names(evidence[j], key))
+    }
+  }
+  for (name in names(best)) {
+    unexplained <- TRUE
+    for (key in utils::head(names(sort(-best[[name]])), 3)) {
+      unexplained <- unexplained & !adopt_missing_levels(search, name, key, unexplained)
+    }
+  }
+}
+
+# Returns the rows that the rule explains. Gaps cluster in subjects, so subjects are the evidence.
+adopt_missing_levels <- function(search, name, key, unexplained) {
+  x <- plain_values(term_values(search, key))
+  missing <- is.na(search$all$typed(name))
+  levels <- sort(setdiff(x[missing], x[!missing]))
+  owner <- search$all$owner
+  level <- match(x, levels)
+  counted <- which(!is.na(level) & unexplained)
+  counted <- counted[!duplicated(owner[counted] * (length(levels) + 1) + level[counted])]
+  subjects <- tabulate(level[counted], length(levels))
+  share <- min(0.99, mean(!missing[is.na(level) & !is.na(x)]))
+  # One level must convince alone; others then need less.
+  evidence <- -subjects * log(1 - share)
+  levels <- levels[evidence >= 6 & subjects >= search$least]
+  if (!any(is_convincing(search, evidence, 2)) || !length(levels) || length(levels) > 100) {
+    return(FALSE)
+  }
+  rows <- x %in% levels
+  only <- identical(rows, missing) && !anyNA(x)
+  when <- call("%in%", search$terms[[key]], levels)
+  text <- sprintf(
+    "%s is missing %swhere %s is %s",
+    name,
+    if (only) "exactly " else "",
+    term_text(search, key),
+    paste(levels, collapse = " or ")
+  )
+  add_condition(search, text, missing_condition(as.name(name), when, only))
+  rows
+}
+
+# Columns that are measured together, or only along with another.
+find_shared_gaps <- function(search) {
+  names <- patchy_columns(search)
+  covered <- search$pairs$covered[names, names, drop = FALSE]
+  together <- covered & t(covered)
+  leader <- max.col(together | diag(length(names)), "first")
+  for (j in which(leader != seq_along(names))) {
+    adopt_shared_gaps(search, names[j], names[leader[j]])
+  }
+  leaders <- unique(leader)
+  pairs <- which(without_implied(covered[leaders, leaders, drop = FALSE], TRUE), arr.ind = TRUE)
+  for (i in seq_len(nrow(pairs))) {
+    adopt_shared_gaps(search, names[leaders[pairs[i, 1]]], names[leaders[pairs[i, 2]]])
+  }
+}
+
+adopt_shared_gaps <- function(search, name, other) {
+  chance <- -log(mean(!is.na(search$sample[, other])))
+  seen <- count_subjects(search$some, !is.na(search$sample[, name]))
+  if (
+    !is_convincing(search, seen * chance * search$all$n / search$some$n, 2) || seen * chance < 2
+  ) {
+    return()
+  }
+  a <- is.na(search$all$typed(name))
+  b <- is.na(search$all$typed(other))
+  evidence <- count_subjects(search$all, !a) * chance
+  if (any(b & !a) || !is_convincing(search, evidence, 2) || !has_subjects(search, b)) {
+    return()
+  }
+  only <- identical(a, b)
+  text <- sprintf("%s is missing %swhere %s is", name, if (only) "exactly " else "", other)
+  add_condition(search, text, missing_condition(as.name(name), call("is.na", as.name(other)), only))
+}

@@ -1,0 +1,46 @@
+# The trial, with one column for each kind of exact structure.
+structured_cohort <- function(n = 200, seed = 1) {
+  data <- trial_cohort(n, seed)[c("id", "day", "arm", "score", "marker")]
+  withr::local_seed(seed)
+  id <- data$id
+  rows <- nrow(data)
+  within_subject <- function(x, f) ave(x, id, FUN = f)
+  is_last <- !duplicated(id, fromLast = TRUE)
+  data$visit <- within_subject(id, seq_along)
+  data$age <- round(runif(n, 30, 80)[id] + data$day / 365.25, 1)
+  data$date <- as.Date("2015-01-01") + sample(2000, n, TRUE)[id] + data$day
+  data$height <- round(rnorm(n, 170, 9))[id]
+  data$weight <- round(rnorm(n, 75, 10)[id] + rnorm(rows, 0, 2), 1)
+  data$bmi <- round(data$weight / (data$height / 100)^2, 1)
+  data$obese <- data$bmi >= 30
+  data$log_marker <- round(log(data$marker), 3)
+  data$low <- round(rnorm(rows, 50, 10))
+  data$high <- data$low + rpois(rows, 3)
+  data$dose <- sample(c(0, 25, 50), rows, TRUE)
+  data$total <- within_subject(data$dose, cumsum)
+  data$size <- within_subject(round(rexp(rows) + 20 * (data$visit == 1), 1), cumsum)
+  data$state <- c("well", "ill")[1 + within_subject(as.double(runif(rows) < 0.15), cummax)]
+  data$died <- as.integer(is_last & (runif(n) < 0.4)[id])
+  data$sex <- factor(sample(c("f", "m"), n, TRUE))[id]
+  data$psa <- ifelse(data$sex == "f" | runif(rows) < 0.1, NA, round(rlnorm(rows), 1))
+  site <- sample(12, n, TRUE)[id]
+  data$site <- LETTERS[site]
+  data$region <- c("north", "south", "east")[site %% 3 + 1]
+  data$beds <- sample(100:900, 12)[site]
+  data
+}
+
+# Each row's value at the visit before; NA on a subject's first row.
+lagged <- function(data, name) {
+  data[[name]][ifelse(duplicated(data$id), seq_len(nrow(data)) - 1L, NA)]
+}
+
+is_last_row <- function(data) !duplicated(data$id, fromLast = TRUE)
+
+found_structure <- function(model) attr(summary(model), "structure")$description
+
+quick_model <- function(data, ..., time = "day") {
+  synthesizer(data, "id", time, rank = 0, seed = 1, ...)
+}
+
+one_copy <- function(model, ...) simulate(model, seed = 1, ...)[[1]]

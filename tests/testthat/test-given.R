@@ -1,0 +1,70 @@
+# The columns that are fixed come last, so that they are drawn after those that depend on them.
+real <- withr::with_seed(1, {
+  n <- 1500
+  z <- rnorm(n)
+  subjects <- data.frame(
+    weight = round(70 + 10 * z, 1),
+    age = round(60 + 6 * z + rnorm(n, 0, 8), 1),
+    born = as.Date("1960-01-01") + sample(3000, n, TRUE),
+    group = factor(ifelse(z + rnorm(n, 0, 0.5) > 2, "rare", "common"))
+  )
+  subjects$band <- ifelse(subjects$age >= 65, "old", "young")
+  id <- rep(seq_len(n), each = 2)
+  data.frame(id, day = 0:1, subjects[id, ], score = round(z[id] + rnorm(2 * n, 0, 0.3), 2))
+})
+model <- quick_model(real)
+
+for (sampler in c("trees", "copula", "nuts")) {
+  test_that(paste("the rest is drawn from its conditional distribution by", sampler), {
+    model <- quick_model(real, sampler = sampler)
+    rare <- one_copy(model, n = 400, given = list(group = "rare"))
+    expect_true(is.factor(rare$group) && all(rare$group == "rare"))
+    expect_equal(
+      colMeans(rare[c("weight", "score")]),
+      {
+        colMeans(real[real$group == "rare", c("weight", "score")])
+      },
+      tolerance = 0.05
+    )
+    # Weight and age are jointly normal, with correlation 0.6.
+    old <- one_copy(model, n = 600, given = list(age = 75.25))
+    expect_true(all(old$age == 75.25 & old$band == "old"))
+    expect_equal(mean(old$weight), 70 + 0.6 * 15.25, tolerance = 0.025)
+    expect_equal(stats::sd(old$weight), 8, tolerance = 0.15)
+  })
+}
+
+test_that("a data frame gives one subject per row, in order", {
+  given <- real[real$day == 0, c("age", "born", "group", "band")][1:300, ]
+  copy <- one_copy(model, given = given)
+  first <- copy[!duplicated(copy$id), ]
+  expect_equal(first[names(given)], given, ignore_attr = "row.names")
+  expect_equal(cor(first$age, first$weight), 0.6, tolerance = 0.2)
+})
+
+test_that("synthesize() takes values, dates as text and derived categories", {
+  given <- list(born = "1963-05-01", band = "old")
+  copy <- synthesize(real, "id", "day", rank = 0, n = 50, given = given, seed = 1)
+  expect_length(unique(copy$id), 50)
+  expect_true(all(copy$born == as.Date("1963-05-01") & copy$age >= 65 & copy$band == "old"))
+})
+
+test_that("given columns and rules hold together, or the call says so", {
+  ruled <- suppressWarnings(quick_model(real, rules = ~ weight > age))
+  expect_true(all(one_copy(ruled, n = 50, given = list(age = 75))$weight > 75))
+  expect_error(one_copy(ruled, n = 2, given = list(age = 75, weight = 60)), "cannot be met")
+})
+
+test_that("bad values are refused", {
+  refused <- function(given, message, ...) {
+    expect_error(one_copy(model, given = given, ...), message, class = "longsynth_error")
+  }
+  refused("rare", "named list")
+  refused(list(grup = "rare"), "Did you mean")
+  refused(list(score = 1), "once per subject")
+  refused(list(group = "other"), "other")
+  refused(list(age = 500), "500")
+  refused(list(age = "old"), "class")
+  refused(list(age = NA), "missing")
+  refused(list(age = c(50, 60)), "each of the 3", n = 3)
+})
