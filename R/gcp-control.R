@@ -8,7 +8,7 @@
 #' @param sampling How Adam draws cells. `"stratified"` takes half from the listed cells of a sparse
 #'   tensor and half from its zeros, and is the default for such a tensor. `"uniform"` takes any
 #'   cell alike.
-#' @param batch The cells in each of Adam's steps. By default, 4 for each factor row.
+#' @param batch The cells in each of Adam's steps. By default 4,000, or 2 for each factor row.
 #' @param epoch The steps in each of Adam's epochs. An epoch is judged on one fixed sample: a bad
 #'   one is undone and the rate is cut to a quarter. The fourth cut ends the fit.
 #' @param rate Adam's first step size, as a share of a factor column's root mean square.
@@ -23,7 +23,7 @@ gcp_control <- function(
   rescues = 5,
   sampling = NULL,
   batch = NULL,
-  epoch = 50,
+  epoch = 200,
   rate = 0.02
 ) {
   check_number(tolerance, 0, 1, allow_null = TRUE)

@@ -18,6 +18,8 @@
 #' * `"adam"` takes stochastic steps on sampled cells; see [gcp_control()].
 #' * `"auto"` runs ALS and then L-BFGS. It uses Adam for a large sparse tensor whose absent cells
 #'   are zeros, unless the loss is `"gaussian"` or `"poisson"`: for those, the zeros cost nothing.
+#'   Adam then starts from a Poisson fit or, if the model can be negative, from a flat one. It gets
+#'   near the optimum, not to it.
 #'
 #' @section Penalties:
 #' A factor column `a` adds `ridge * sum(a^2) + smooth * sum(diff(a)^2)` to the loss. A component

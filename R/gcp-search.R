@@ -80,9 +80,11 @@ widen_and_prune <- function(problem, factors, rank) {
   pruned <- prune_components(problem, run, rank)
   run <- gcp_descend(problem, pruned$factors, tolerance, 200L)
   # If the weakest component kept stands far above both the spare ones and noise, none is missing.
+  # Nor is one if the fit is perfect.
   weakest <- cheapest_step(run$grams)$cost
   noise <- if (problem$barrier) 0 else noise_size(problem, run)
-  run$settled <- isTRUE(weakest > 4 * max(pruned$cost, noise))
+  run$settled <- isTRUE(weakest > 4 * max(pruned$cost, noise)) ||
+    isTRUE(excess(problem, run) <= 100 * negligible_gain(problem))
   run
 }
 

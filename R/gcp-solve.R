@@ -67,7 +67,10 @@ negligible_gain <- function(problem) {
 noise_share <- function(problem, rank) min(rank * sum(problem$tensor$dim) / problem$count, 0.25)
 
 # Small problems are cheap enough to take further.
-thoroughness <- function(problem, rank) min(1, max(listed_cells(problem$tensor) * rank / 4e5, 0.01))
+thoroughness <- function(problem, rank) {
+  work <- listed_cells(problem$tensor) * rank + length(problem$tensor$dim) * rank^3
+  min(1, max(work / 4e5, 0.01))
+}
 
 search_tolerance <- function(problem, rank) {
   1e-2 * noise_share(problem, rank) * thoroughness(problem, rank)

@@ -57,22 +57,32 @@ find_start <- function(problem, rank, weights, starts, rescues) {
     starts <- starts %||% min(4, floor(1 / thoroughness(problem, rank)))
     return(gcp_search(problem, rank, weights, starts, rescues))
   }
+  if (!problem$barrier || min(problem$tensor$value, 0, na.rm = TRUE) < 0) {
+    return(flat_start(problem, rank))
+  }
   # Where nearly all cells are 0, a non-negative model is nearly a Poisson one, whose zeros are
   # free.
   poisson <- replace(loss_makers$poisson(), "epsilon", 1e-10 * problem$level)
-  tensor <- if (problem$barrier && min(problem$tensor$value, 0, na.rm = TRUE) == 0) {
-    with_losses(problem$tensor, list(poisson))
-  } else {
-    sample_cells(problem$tensor, max(1e5, 2 * problem$count))
-  }
+  tensor <- with_losses(problem$tensor, list(poisson))
   easier <- new_problem(tensor, problem$ridge, problem$smooth, problem$bounded)
   easier$report <- problem$report
-  factors <- find_start(easier, rank, row_weights(easier), starts, rescues)
-  if (tensor$absent_zero) {
-    factors <- gcp_descend(easier, factors, default_tolerance(easier, rank), 200L)$factors
-    factors[[1]] <- factors[[1]] * problem$level / easier$level
-  }
+  factors <- find_start(easier, rank, weights, starts, rescues)
+  factors <- gcp_descend(easier, factors, default_tolerance(easier, rank), 200L)$factors
+  factors[[1]] <- factors[[1]] * problem$level / easier$level
   factors
+}
+
+# One flat component at the data's mean, and small random ones. A search on any one sample of cells
+# would grow wild between them.
+flat_start <- function(problem, rank) {
+  factors <- random_components(problem, rank, 0)
+  longest <- longest_mode(problem)
+  factors[[longest]][] <- 0.01 * problem$level * stats::rexp(length(factors[[longest]])) / rank
+  mean <- sum(problem$tensor$value, na.rm = TRUE) / problem$weight
+  flat <- problem$tensor$losses[[1]]$link(if (mean == 0) 0.5 / problem$weight else mean)
+  factors <- lapply(factors, function(factor) replace(factor, col(factor) == 1, 1))
+  factors[[longest]][, 1] <- flat
+  within_bounds(problem, factors)
 }
 
 finish_fit <- function(problem, factors, solver, control) {
@@ -90,7 +100,7 @@ finish_fit <- function(problem, factors, solver, control) {
 }
 
 run_adam <- function(problem, factors, tolerance, control) {
-  batch <- control$batch %||% max(2000, 4 * sum(problem$tensor$dim))
+  batch <- control$batch %||% max(min(4000, prod(problem$tensor$dim)), 2 * sum(problem$tensor$dim))
   gcp_solve(
     problem,
     factors,
@@ -99,7 +109,7 @@ run_adam <- function(problem, factors, tolerance, control) {
     tolerance,
     batch = batch,
     epoch = control$epoch,
-    judges = min(max(2e5, 20 * batch), 2e7),
+    judges = min(200 * batch, 4e6),
     rate = control$rate,
     stratified = !identical(control$sampling, "uniform"),
     seed = draw_seed()

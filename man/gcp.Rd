@@ -87,6 +87,8 @@ by each row's curvature.
 \item \code{"adam"} takes stochastic steps on sampled cells; see \code{\link[=gcp_control]{gcp_control()}}.
 \item \code{"auto"} runs ALS and then L-BFGS. It uses Adam for a large sparse tensor whose absent cells
 are zeros, unless the loss is \code{"gaussian"} or \code{"poisson"}: for those, the zeros cost nothing.
+Adam then starts from a Poisson fit or, if the model can be negative, from a flat one. It gets
+near the optimum, not to it.
 }
 }
 

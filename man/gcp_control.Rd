@@ -10,7 +10,7 @@ gcp_control(
   rescues = 5,
   sampling = NULL,
   batch = NULL,
-  epoch = 50,
+  epoch = 200,
   rate = 0.02
 )
 }
@@ -27,7 +27,7 @@ parameters would gain from pure noise, and less for a small problem.}
 tensor and half from its zeros, and is the default for such a tensor. \code{"uniform"} takes any
 cell alike.}
 
-\item{batch}{The cells in each of Adam's steps. By default, 4 for each factor row.}
+\item{batch}{The cells in each of Adam's steps. By default 4,000, or 2 for each factor row.}
 
 \item{epoch}{The steps in each of Adam's epochs. An epoch is judged on one fixed sample: a bad
 one is undone and the rate is cut to a quarter. The fourth cut ends the fit.}

@@ -26,7 +26,9 @@ TARGET static void FN(interval_terms)(tile_terms *t, size_t n) {
     const VEC width = FN(max)(b - a, FN(fill)(1e-9)), overlap = FN(exp)(-width);
     const FN(logistic_parts) below = FN(logistic)(a), above = FN(logistic)(-b);
     const VEC inside = 1 / (1 - overlap), slope = above.probability - below.probability;
-    const VEC curvature = FN(safe_curvature)(below.density + above.density, slope);
+    /* Deep inside a wide cell there is none either, and the penalty alone would set the step. */
+    const VEC curvature =
+        FN(safe_curvature)(FN(max)(below.density + above.density, FN(fill)(0.01)), slope);
     const VEC scale_slope = FN(select)(
         (BITS)(raw == log_scale),
         b * above.probability - a * below.probability + width * overlap * inside, FN(fill)(0));

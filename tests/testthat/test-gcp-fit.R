@@ -242,3 +242,15 @@ test_that("bad input is refused by name", {
   expect_input_error(own(function(x, m) 1, function(x, m) m - x), "a number for each")
   expect_input_error(own(function(x, m) x * NaN, function(x, m) m - x), "not finite")
 })
+
+test_that("a large sparse tensor fits under a link, from a flat start", {
+  withr::local_seed(1)
+  factors <- lapply(c(200, 200, 120), function(n) cbind(1, rnorm(n)^2 / 1.5))
+  factors[[1]] <- factors[[1]] %*% diag(c(-6, 1))
+  model <- plain_model(factors)
+  x <- array(runif(length(model)) < plogis(model), dim(model))
+  fit <- gcp(as_sparse(x, "zero"), 2, "bernoulli_logit")
+  loss <- function(m) sum(loss_cases$bernoulli_logit$plain(x, m))
+  expect_identical(fit$solver, "adam")
+  expect_lt(loss(fitted(fit, "model")), 1.05 * loss(model))
+})

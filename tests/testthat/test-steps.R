@@ -96,3 +96,12 @@ test_that("draws are stratified across subjects, yet independent within one", {
   expect_near(rowMeans(shares), c(mean(data$a), mean(data$a == data$b)), 0.02)
   expect_near(sd(shares[2, ]) / binomial, 1, 0.3)
 })
+
+test_that("an answer that never varies is kept, in one block or several", {
+  withr::local_seed(1)
+  for (n in c(30, 60000)) {
+    data <- data.frame(id = rep(seq_len(n), each = 4), day = 1:4, dose = c(9, 7, 5, 1))
+    fake <- synthesize(data, "id", "day", n = 200)
+    expect_gt(mean(fake$dose == c(9, 7, 5, 1)[fake$day]), 0.9)
+  }
+})
