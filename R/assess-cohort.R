@@ -10,9 +10,14 @@ assess_limits <- list(labels = 50, indicators = 5, pairs = 2000, shown_subjects 
 
 new_study <- function(copies, real, holdout, declared, call) {
   tables <- c(list(real = real), if (!is.null(holdout)) list(holdout = holdout), copies)
-  real <- with_text_read(real, declared, call)
+  tables <- lapply(tables, with_visits_numbered, real, declared)
+  real <- with_text_read(tables$real, declared, call)
   check_follow_up_times(real, declared, call)
   cohorts <- Map(tables, names(tables), f = function(table, arg) {
+    kept <- filled_rows(table, declared, arg, call)
+    if (length(kept) < nrow(table)) {
+      table <- vctrs::vec_slice(table, kept)
+    }
     arrange_subjects(plain_columns(table, real, declared, arg, call), declared, arg, call)
   })
   is_copy <- names(tables) %in% names(copies)

@@ -195,3 +195,20 @@ check_follow_up_times <- function(real, declared, call) {
   }
   if (!is.null(declared$time)) check_follow_up(real, declared$time, declared$follow_up, call)
 }
+
+# A cohort's rows that are not blank throughout.
+filled_rows <- function(table, declared, arg, call) {
+  check_assessed_table(table, arg, call)
+  blank <- if (any(declared$id %in% names(table))) blank_rows(table, declared$id)
+  setdiff(seq_len(nrow(table)), blank)
+}
+
+# Named visits count in the order that `real` gives them.
+with_visits_numbered <- function(table, real, declared) {
+  if (is.data.frame(table) && !is.null(declared$time) && is.ordered(real[[declared$time]])) {
+    for (name in intersect(c(declared$time, declared$follow_up), names(table))) {
+      table[[name]] <- match(table[[name]], levels(real[[declared$time]]))
+    }
+  }
+  table
+}
