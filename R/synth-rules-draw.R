@@ -5,7 +5,7 @@ redraws <- list(per_subject = 4L, found = 40L, stalled = 200L, hopeless = 5000L,
 
 # A function that draws one copy of `n` subjects.
 ruled_drawer <- function(model, n, given, call) {
-  conditions <- c(model$structure$conditions, promise_conditions(model$structure$columns))
+  conditions <- c(model$structure$conditions, promise_conditions(model$structure))
   guard <- if (length(conditions)) compile_rules(model, conditions)
   new_subjects <- function(who) {
     if (is.null(given)) {
@@ -87,20 +87,23 @@ warn_unkept <- function(texts) {
 }
 
 # What holds of any drawn column must hold of a derived one: its range, its categories, no new gaps.
-promise_conditions <- function(entries) {
-  entries <- Filter(function(entry) !is.null(entry$margin), entries)
-  promises <- Map(entries, names(entries), f = function(entry, name) {
-    x <- as.name(name)
+promise_conditions <- function(structure) {
+  promises <- lapply(structure$derived, function(rule) {
+    entry <- structure$columns[[rule$column]]
+    if (is.null(entry$margin)) {
+      return(NULL)
+    }
+    x <- as.name(rule$column)
     inside <- if (is.null(entry$codec$labels)) {
       ends <- from_ticks(entry$codec, margin_range(entry$margin))
-      bquote(.(x) >= .(ends[1]) & .(x) <= .(ends[2]))
+      bquote(as.numeric(.(x)) >= .(ends[1]) & as.numeric(.(x)) <= .(ends[2]))
     }
-    text <- sprintf("%s is computed from others, and stays among its shared values", name)
+    text <- sprintf("%s, with values that real subjects share", rule$text)
     lapply(c(inside, if (entry$missing == 0) bquote(!is.na(.(x)))), function(expr) {
-      c(new_rule(text, expr), bounds = name)
+      c(new_rule(text, expr, declared = rule$declared), bounds = rule$column)
     })
   })
-  unlist(unname(promises), recursive = FALSE)
+  unlist(promises, recursive = FALSE)
 }
 
 clip_derived <- function(columns, entries) {
@@ -173,10 +176,7 @@ broken_conditions <- function(conditions, draft, given) {
   broken
 }
 
-same_values <- function(a, b) {
-  same <- nearly_equal(plain_values(a), plain_values(b))
-  ifelse(is.na(same), is.na(a) & is.na(b), same)
-}
+same_values <- function(a, b) is_same(a, b, nearly_equal(plain_values(a), plain_values(b)))
 
 # The accepted subjects of several drafts, in their places.
 join_drafts <- function(drafts) {

@@ -52,7 +52,7 @@ dependent_sets <- function(x, ticks) {
   varies <- which(size > 1e-7 * ticks & size > 1e-100)
   gram <- gram / tcrossprod(size)
   noise <- 0.4 * ticks * sqrt(n) / size
-  if (length(varies) < 2) {
+  if (length(varies) < 2 || are_independent(gram[varies, varies], noise[varies])) {
     return(list())
   }
   root <- diag(length(varies))
@@ -76,6 +76,14 @@ dependent_sets <- function(x, ticks) {
     }
   }
   sets
+}
+
+# The same test for all columns at once, which most tables pass.
+are_independent <- function(correlations, noise) {
+  root <- chol(correlations + diag(1e-9, length(noise)))
+  spread <- diag(root)
+  slopes <- abs(backsolve(root, diag(spread)))
+  all(spread^2 >= 0.15 | (spread > 1e-3 & colSums(t(t(slopes * noise) >= spread)) == 0))
 }
 
 # Any member of a relation may be the one that was computed. Codes and short scales seldom are.

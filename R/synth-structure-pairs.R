@@ -103,40 +103,43 @@ without_implied <- function(related, through) {
   strict & !(strict[, linked, drop = FALSE] %*% strict[linked, , drop = FALSE] > 0)
 }
 
-# The share of pairs of values, one from each column, in which `a` is the greater.
-share_above <- function(a, b) {
-  mean(findInterval(a, sort(b), left.open = TRUE), na.rm = TRUE) / sum(!is.na(b))
-}
-
 find_orderings <- function(search) {
   keys <- intersect(c(search$declared$time, search$names), names(which(search$is_number)))
   x <- search$sample[, keys, drop = FALSE]
-  ends <- suppressWarnings(apply(x, 2, range, na.rm = TRUE))
+  ends <- .Call(ffi_survey_column, c(x), nrow(x) * 0:ncol(x))
   scales <- vapply(
     keys,
     function(key) sub("integer", "number", column_type(search$some$typed(key))),
     ""
   )
   # A flag is not on the scale of a measurement.
-  scales <- paste(scales, apply(x, 2, function(x) all(x %in% c(0, 1, NA))))
+  scales <- paste(scales, ends$least == 0 & ends$greatest == 1 & search$ticks[keys] == 1)
   ordered <- search$pairs$ordered[keys, keys, drop = FALSE] &
-    outer(ends[2, ], ends[1, ], `>`) &
+    outer(ends$greatest, ends$least, `>`) &
     outer(scales, scales, `==`)
+  ordered[is.na(ordered)] <- FALSE
   pairs <- which(without_implied(ordered, search$is_complete[keys]), arr.ind = TRUE)
-  for (i in seq_len(nrow(pairs))) {
-    adopt_ordering(search, keys[pairs[i, 1]], keys[pairs[i, 2]])
+  sorted <- list()
+  for (j in unique(c(pairs))) {
+    sorted[[j]] <- sort.int(x[, j], method = "quick")
+  }
+  # How often a value of the lower column is above one of the higher, from another row.
+  chances <- vapply(seq_len(nrow(pairs)), FUN.VALUE = 0, function(i) {
+    low <- sorted[[pairs[i, 1]]]
+    high <- sorted[[pairs[i, 2]]]
+    sum(findInterval(low, high, left.open = TRUE)) / length(low) / length(high)
+  })
+  for (i in which(is_convincing(search, chances * search$all$n, 2))) {
+    adopt_ordering(search, keys[pairs[i, 1]], keys[pairs[i, 2]], chances[i])
   }
 }
 
-adopt_ordering <- function(search, low, high) {
+adopt_ordering <- function(search, low, high, chance) {
   declared <- search$declared
   if (any(are_related(search, low, high), low == declared$time & high %in% declared$follow_up)) {
     return()
   }
-  chance <- share_above(search$sample[, low], search$sample[, high])
-  if (!is_convincing(search, chance * search$all$n, 2)) {
-    return()
-  }
+
   a <- term_numbers(search, low)
   b <- term_numbers(search, high)
   rows <- which(!is.na(a + b) & (search$all$is_first | !all(search$is_baseline[c(low, high)])))

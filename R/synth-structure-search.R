@@ -36,9 +36,9 @@ as_numbers <- function(x) as.double(if (is_category(x)) code_labels(x)$codes els
 first_of <- function(view, x) x[view$start[view$owner] + 1L]
 last_of <- function(view, x) x[view$start[view$owner + 1L]]
 
-is_same <- function(a, b) {
-  same <- a == b
-  if (anyNA(same)) ifelse(is.na(same), is.na(a) & is.na(b), same) else same
+# Two missing values are the same.
+is_same <- function(a, b, same = a == b) {
+  if (anyNA(same)) (same & !is.na(same)) | (is.na(a) & is.na(b)) else same
 }
 
 visit_terms <- function(time) {
@@ -96,9 +96,10 @@ new_search <- function(data, visits, declared, least, excluded) {
   search$is_baseline <- rlang::set_names(is_baseline, keys)
   is_number <- c(rep(TRUE, 6), !vapply(search$data[search$names], is_category, TRUE))
   search$is_number <- rlang::set_names(is_number, keys)
-  search$distinct <- apply(search$sample, 2, function(x) length(unique(x)))
+  columns <- lapply(rlang::set_names(keys), function(key) search$sample[, key])
+  search$distinct <- vapply(columns, vctrs::vec_unique_count, 0L)
   search$is_complete <- !is.na(colSums(search$sample))
-  search$ticks <- apply(search$sample, 2, tick_of)
+  search$ticks <- vapply(columns, tick_of, 0)
   search
 }
 
@@ -143,7 +144,7 @@ rounding_slack <- function(x) tick_of(x) / 2 + float_noise(x)
 # The columns that may still be derived, among those that `...` (logical, by term) select.
 open_columns <- function(search, ...) {
   keys <- names(search$terms)[Reduce(`&`, list(...), TRUE)]
-  setdiff(intersect(keys, search$names), c(names(search$inputs), search$fixed))
+  keys[keys %in% search$names & !keys %in% c(names(search$inputs), search$fixed)]
 }
 
 # `evidence` is minus the log of the chance of the pattern, were there no such structure. It must
@@ -227,8 +228,8 @@ add_hidden <- function(search, source, suffix, sorted, is_baseline = TRUE) {
 baseline_copy <- function(search, name, end_of) {
   keys <- intersect(names(which(search$is_baseline & search$is_number)), search$names)
   wanted <- end_of(search$some, search$sample[, name])
-  matches <- colSums(!is_same(search$sample[, keys, drop = FALSE], wanted)) == 0
-  for (key in keys[matches & search$is_number[[name]]]) {
+  keys <- keys[is_same(search$sample[1, keys], wanted[1]) & search$is_number[[name]]]
+  for (key in Filter(function(key) all(is_same(search$sample[, key], wanted)), keys)) {
     values <- end_of(search$all, term_numbers(search, name))
     if (!name %in% ancestors(search, key) && all(is_same(term_numbers(search, key), values))) {
       return(key)

@@ -78,6 +78,7 @@ test_that("a rule that the real data break is reported, and one that cannot be m
   expect_match(found_structure(model), "real data break")
   expect_no_warning(quick_model(real, rules = ~ score > -100))
   expect_error(one_copy(ruled_model(~ score > 1000)), "score > 1000.*cannot be met")
+  expect_error(one_copy(ruled_model(score ~ age * 1000)), "age \\* 1000.*cannot be met")
   expect_error(one_copy(ruled_model(list(~ age > 60, ~ age < 55))), "cannot be met")
 })
 
