@@ -155,12 +155,14 @@ fitted_weights <- function(y, x) {
     y <- y[ordinary]
     x <- x[ordinary, , drop = FALSE]
   }
-  # Any recoding of two values is a line.
-  if (nrow(x) < ncol(x) + 6 || length(unique(c(x %*% sin(seq_len(ncol(x)))))) < 3) {
+  points <- length(unique(c(x %*% sin(seq_len(ncol(x))))))
+  if (nrow(x) < ncol(x) + 6 || points < ncol(x) + 2) {
     return(list())
   }
   fit <- stats::.lm.fit(cbind(1, scale(x, scale = FALSE)), y)
-  if (fit$rank <= ncol(x)) {
+  # A formula can come near a few points by chance. They are better kept as a recoding.
+  is_loose <- points < ncol(x) + 10 & max(abs(fit$residuals)) > float_noise(y)
+  if (fit$rank <= ncol(x) || is_loose) {
     return(list())
   }
   slopes <- fit$coefficients[-1]
@@ -255,8 +257,7 @@ best_constant <- function(y, base, multiply) {
     fitted <- if (multiply) base * constant else base + constant
     mean(abs(round(fitted / tick) * tick - y) > 0.9 * tick)
   })
-  # Where nothing needs rounding, half a tick either way is a real difference.
-  if (length(constants) && any(misses == 0, multiply, tick_of(base) < tick)) {
-    constants[which.max(misses <= min(misses) + 0.02)]
-  }
+  # Floating point settles some halves either way, but an added constant must not make them.
+  allowed <- which(misses <= min(misses, 1) + 0.02 & (misses == 0 | multiply | constants == 0))
+  if (length(allowed)) constants[allowed[1]]
 }

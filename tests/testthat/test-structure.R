@@ -88,6 +88,12 @@ test_that("sums, differences, means and changes of units are found in any column
   expect_lt(max(abs(copy$years - copy$day / 365.25)), 0.0052)
 })
 
+test_that("a few points are kept as they are, and not as a formula that comes near them", {
+  data <- data.frame(id = rep(1:30, each = 4), day = 1:4, dose = c(9, 7, 5, 1))
+  copy <- one_copy(quick_model(data))
+  expect_identical(copy$dose, c(9, 7, 5, 1)[copy$day])
+})
+
 test_that("intervals join up, whichever end is the time", {
   data <- survival::cgd[c("id", "tstart", "tstop", "status", "treat", "enum")]
   for (time in c("tstart", "tstop")) {
