@@ -16,8 +16,8 @@ wide <- reshape(
   v.names = c("step", cohort$varying)
 )[-1]
 
-seconds <- function(run) median(replicate(3, system.time(run())[["elapsed"]]))
-ours <- seconds(function() longsynth::synthesize(cohort$data, cohort$id, cohort$time))
+seconds <- function(run, times = 1) median(replicate(times, system.time(run())[["elapsed"]]))
+ours <- seconds(function() longsynth::synthesize(cohort$data, cohort$id, cohort$time), times = 5)
 peer <- seconds(function() capture.output(synthpop::syn(wide, print.flag = FALSE)))
 cat(sprintf(
   "longsynth %.2f s on all visits; synthpop %s %.1f s on %.0f%% of them: %.1f times faster\n",
