@@ -1,17 +1,26 @@
 # Lowers the rank of a run's factors, a component at a time, in the way that changes the model least
 # in squared error. Returns the `factors`, and the `cost` of the last step.
 #
-# A step is a `cost`, the component to `drop`, and for each mode a matrix that `mixes` its columns.
+# A step is a `cost`, the component to `drop`, and for each mode the `shares`: how much of each
+# column to `keep` (all, by default), and how much of the dropped one to `add` to it (none).
 prune_components <- function(problem, run, rank) {
   grams <- run$grams
-  mixes <- lapply(grams, function(gram) diag(nrow(gram)))
+  factors <- run$factors
   while (nrow(grams[[1]]) > rank) {
     step <- cheapest_step(grams)
-    kept <- lapply(step$mixes, function(mix) mix[, -step$drop, drop = FALSE])
-    grams <- Map(function(gram, mix) crossprod(mix, gram %*% mix), grams, kept)
-    mixes <- Map(`%*%`, mixes, kept)
+    mix <- function(x, shares) mix_columns(x, step$drop, shares)
+    grams <- Map(function(gram, shares) mix(t(mix(gram, shares)), shares), grams, step$shares)
+    factors <- Map(mix, factors, step$shares)
   }
-  list(factors = within_bounds(problem, Map(`%*%`, run$factors, mixes)), cost = step$cost)
+  list(factors = within_bounds(problem, factors), cost = step$cost)
+}
+
+mix_columns <- function(x, drop, shares) {
+  kept <- x[, -drop, drop = FALSE]
+  if (!is.null(shares$keep)) {
+    kept <- kept * rep(shares$keep[-drop], each = nrow(x))
+  }
+  if (is.null(shares$add)) kept else kept + tcrossprod(x[, drop], shares$add[-drop])
 }
 
 cheapest_step <- function(grams) {
@@ -29,9 +38,9 @@ absorb_step <- function(mode, grams) {
   inverse <- chol2inv(chol(cosines))
   costs <- abs(diag(grams[[mode]])) * norms^2 / diag(inverse)
   r <- which.min(costs)
-  mixes <- rep(list(diag(length(costs))), length(grams))
-  mixes[[mode]][r, ] <- mixes[[mode]][r, ] - inverse[r, ] / inverse[r, r] * norms[r] / scale
-  list(cost = costs[r], drop = r, mixes = mixes)
+  shares <- vector("list", length(grams))
+  shares[[mode]] <- list(add = -inverse[r, ] / inverse[r, r] * norms[r] / scale)
+  list(cost = costs[r], drop = r, shares = shares)
 }
 
 # Replaces the two most alike components by their average direction in every mode. Halves of a
@@ -50,10 +59,10 @@ merge_step <- function(grams) {
     share / sqrt(sum(share * block %*% share))
   })
   size <- sum(Reduce(`*`, Map(function(gram, share) gram[pair, pair] %*% share, grams, shares)))
-  mixes <- lapply(shares, function(share) {
-    mix <- diag(length(sizes))
-    mix[pair, pair[1]] <- share * size^(1 / length(grams))
-    mix
+  shares <- lapply(shares, function(share) {
+    share <- share * size^(1 / length(grams))
+    blank <- numeric(length(sizes))
+    list(keep = replace(blank + 1, pair[1], share[1]), add = replace(blank, pair[1], share[2]))
   })
-  list(cost = abs(sum(products[pair, pair]) - size^2), drop = pair[2], mixes = mixes)
+  list(cost = abs(sum(products[pair, pair]) - size^2), drop = pair[2], shares = shares)
 }

@@ -70,12 +70,12 @@ dominant_components <- function(problem, rank) {
 }
 
 # Fits `rank` components by way of a few more, starting from `factors` if there are any.
-widen_and_prune <- function(problem, factors, rank) {
+widen_and_prune <- function(problem, factors, rank, slack = 0.5) {
   wide <- rank + max(2, ceiling(rank / 5))
   factors <- add_components(problem, factors, wide - factor_rank(factors))
   tolerance <- search_tolerance(problem, rank)
   run <- gcp_solve(problem, factors, "als", if (problem$barrier) 5L else 2L)
-  enough <- tolerance * excess(problem, run) / 2 + negligible_gain(problem)
+  enough <- slack * tolerance * excess(problem, run) + negligible_gain(problem)
   run <- gcp_solve(with_search_ridge(problem, run), run$factors, "lbfgs", 200L, negligible = enough)
   pruned <- prune_components(problem, run, rank)
   run <- gcp_descend(problem, pruned$factors, tolerance, 200L)
@@ -94,7 +94,8 @@ rescue <- function(problem, best, rank, rounds) {
     if (isTRUE(best$settled)) {
       break
     }
-    run <- widen_and_prune(problem, live_components(best), rank)
+    # A component that was missed shows within a few steps.
+    run <- widen_and_prune(problem, live_components(best), rank, slack = 5)
     gain <- best$objective - run$objective
     if (isTRUE(gain > 0)) {
       best <- run
@@ -159,7 +160,7 @@ gcp_search <- function(problem, rank, weights, starts, rescues) {
     part <- problem_at(level)
     factors <- extend_rows(part, best$factors, mode, match(rows, samples[[level]]))
     if (best$settled) {
-      return(factors)
+      return(if (problem$barrier) factors else gcp_solve(problem, factors, "als", 1L)$factors)
     }
     run <- gcp_descend(part, factors, search_tolerance(part, rank), 200L)
     best <- rescue(part, c(run, settled = FALSE), rank, rescues)

@@ -17,7 +17,9 @@ fit_problem <- function(problem, rank, solver, starts, init, control) {
       replace(factor, factor < 0 & (bounded %||% FALSE), 0)
     })
   }
-  run <- finish_fit(problem, factors, solver, control)
+  # The search has taken ALS as far as it pays, except before a barrier.
+  is_warm <- solver == "auto" && is.null(init) && !problem$barrier
+  run <- finish_fit(problem, factors, if (is_warm) "lbfgs" else solver, control)
   run$factors <- Map(all_rows, run$factors, kept, used, modes, MoreArgs = list(whole))
   run
 }

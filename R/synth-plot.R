@@ -14,14 +14,14 @@ plot.longsynth_model <- function(x, what = c("columns", "factors"), ...) {
   check_model(x)
   plot <- switch(
     rlang::arg_match(what),
-    columns = plot_columns(x$schema),
+    columns = plot_columns(visible_schema(x)),
     factors = plot_factors(x)
   )
   plot + ggplot2::theme_minimal()
 }
 
 plot_columns <- function(schema) {
-  drawn <- with_role(schema, "time", "baseline", "varying")
+  drawn <- with_role(schema, "time", "baseline", "varying", "derived")
   shapes <- do.call(rbind, lapply(drawn, function(name) column_shape(name, schema[[name]])))
   shapes$column <- factor(shapes$column, unique(shapes$column))
   is_bar <- !is.na(shapes$label)

@@ -165,7 +165,7 @@ void lbfgs_solve(gcp_problem *problem, double *factors, solver_run *run) {
     }
     find_direction(&state);
     /* Own blocks cost about rank / 3 gradients. */
-    const bool refresh = ++age >= (own ? 1 + problem->shape.rank / 3 : 3);
+    const bool refresh = ++age >= (own ? 1 + problem->shape.rank / 3 : 6);
     gcp_pass next = {0};
     if (refresh) metric_request(&state.metric, own, &next);
     const bool moved = search_line(&state, &next);
