@@ -7,6 +7,8 @@
 #' * [synthesizer()] fits a model that can be saved, and [simulate()][simulate.longsynth_model]
 #'   draws any number of copies from it.
 #' * [summary()][summary.longsynth_model] and [plot()][plot.longsynth_model] show what it holds.
+#' * [rules] lists what can be declared to hold in every row, and [longsynth_protection] what is and
+#'   is not promised.
 #' * [thesis_control()] sets up the published procedure, `method = "thesis"`.
 #' * [sequential_trees()], [gaussian_copula()] and [bayesian_normal()] synthesize a plain table.
 #'
@@ -33,7 +35,7 @@
 #' @section Markov chains:
 #' * [markov_chain()], [kernel_chain()] and [example_chain()] make a chain.
 #' * [stationary()], [spectral_gap()], [conductance()] and [mixing_time()] say how it mixes, and
-#'   [mixing_bounds()] how tight each theorem is.
+#'   [mixing_bounds()] how tight each of the [mixing_theorems] is.
 #'
 #' @section Threads:
 #' `options(longsynth.threads = )` sets the number of threads, which is at most 2 by default.

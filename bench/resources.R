@@ -1,6 +1,6 @@
 # Time and peak memory of synthesize() on half of each real cohort, and on simulated large ones.
 # Each runs in a new R process, whose peak is read from /proc, so this needs Linux and callr.
-# Usage, from the project's root: Rscript bench/resources.R
+# Usage, from the project's root: Rscript bench/resources.R [subjects in each simulated cohort ...]
 source("bench/cohorts.R")
 
 simulated_cohort <- function(n_subjects, n_visits = 20, n_columns = 20) {
@@ -43,7 +43,7 @@ measure <- function(cohort) {
 }
 
 real <- lapply(setNames(nm = names(yardstick$cohorts)), function(name) measure(half_cohort(name)))
-large <- lapply(c(simulated_10k = 1e4, simulated_100k = 1e5), function(n) {
-  measure(simulated_cohort(n))
-})
-print(do.call(rbind, c(real, large)))
+print(do.call(rbind, real))
+for (n in as.numeric(commandArgs(TRUE))) {
+  print(measure(simulated_cohort(n)))
+}

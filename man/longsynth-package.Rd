@@ -16,6 +16,8 @@ exist.
 \item \code{\link[=synthesizer]{synthesizer()}} fits a model that can be saved, and \link[=simulate.longsynth_model]{simulate()}
 draws any number of copies from it.
 \item \link[=summary.longsynth_model]{summary()} and \link[=plot.longsynth_model]{plot()} show what it holds.
+\item \link{rules} lists what can be declared to hold in every row, and \link{longsynth_protection} what is and
+is not promised.
 \item \code{\link[=thesis_control]{thesis_control()}} sets up the published procedure, \code{method = "thesis"}.
 \item \code{\link[=sequential_trees]{sequential_trees()}}, \code{\link[=gaussian_copula]{gaussian_copula()}} and \code{\link[=bayesian_normal]{bayesian_normal()}} synthesize a plain table.
 }
@@ -62,7 +64,7 @@ its neighbours judge a fit.
 \itemize{
 \item \code{\link[=markov_chain]{markov_chain()}}, \code{\link[=kernel_chain]{kernel_chain()}} and \code{\link[=example_chain]{example_chain()}} make a chain.
 \item \code{\link[=stationary]{stationary()}}, \code{\link[=spectral_gap]{spectral_gap()}}, \code{\link[=conductance]{conductance()}} and \code{\link[=mixing_time]{mixing_time()}} say how it mixes, and
-\code{\link[=mixing_bounds]{mixing_bounds()}} how tight each theorem is.
+\code{\link[=mixing_bounds]{mixing_bounds()}} how tight each of the \link{mixing_theorems} is.
 }
 }
 

@@ -14,10 +14,12 @@ invisible(lapply(lints, print))
 detach("test helpers")
 
 # Locals that only a cli message uses look unused to codetools; lintr's own check reads messages.
+# A local may share a function's name, or hold a function that another call made.
 usage <- utils::capture.output(
   codetools::checkUsageEnv(
     namespace,
     all = TRUE,
+    suppressNoLocalFun = TRUE,
     suppressParamAssigns = TRUE,
     suppressParamUnused = TRUE,
     suppressLocalUnused = TRUE
