@@ -15,6 +15,7 @@
 #' @param blocks A label for each state, or a list of sets of states that together cover them all.
 #' @returns A `longsynth_chain`.
 #' @seealso [decomposition_bounds()]
+#' @inherit example_chain references
 #' @examples
 #' chain <- example_chain("cycle", 6, up = 0.7, down = 0.3)
 #' lazy_chain(chain)

@@ -32,6 +32,7 @@
 #' @seealso [example_chain()], [kernel_chain()] and [lazy_chain()] for other ways to make one;
 #'   [mixing_time()], [spectral_gap()], [conductance()] and [mixing_bounds()] to study it;
 #'   [mixing_theorems] for the mathematics.
+#' @inherit example_chain references
 #' @examples
 #' weather <- markov_chain(rbind(dry = c(0.9, 0.1), wet = c(0.3, 0.7)))
 #' summary(weather)

@@ -244,7 +244,8 @@ plot_states <- function(chain, along, value, group, title) {
       ggplot2::scale_x_continuous(
         breaks = seq_len(chain$n),
         labels = state_labels(chain, along),
-        minor_breaks = NULL
+        minor_breaks = NULL,
+        guide = ggplot2::guide_axis(check.overlap = TRUE)
       )
     },
     ggplot2::labs(x = if (is.null(centres)) "States" else "Position", y = title)

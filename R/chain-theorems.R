@@ -155,6 +155,7 @@
 #'   `log(delta) / log(alpha)`.
 #' * **3.3.7.** Printed: the warmth of the reference chain. Here: that of the chain being bounded.
 #'
+#' @seealso `vignette("mixing")` runs these on examples.
 #' @references
 #' Karimian Sichani, E. (2024). *Development and Analysis of Markov Chains on Manifolds*. PhD
 #' thesis, University of Ottawa. Chapters 2 and 3 give the source of each result, among them:

@@ -60,6 +60,7 @@
 #'   * `weights`: the size of each component, largest first;
 #'   * `objective`: the loss plus the penalties, and its `trace` over the iterations;
 #'   * `converged`: whether the solver stopped for lack of progress, rather than of iterations.
+#' @seealso `vignette("gcp")`
 #' @references
 #' Hong, D., Kolda, T. G. and Duersch, J. A. (2020). Generalized canonical polyadic tensor
 #' decomposition. *SIAM Review*, 62(1), 133--163.

@@ -8,6 +8,9 @@
 #'   a ridge, a row with few observed cells can be filled with wild values.
 #' @returns `x`, with its observed cells unchanged. A sparse tensor whose absent cells are missing
 #'   comes back as an array. A ragged one gains no visits.
+#' @references
+#' Acar, E., Dunlavy, D. M., Kolda, T. G. and Morup, M. (2011). Scalable tensor factorizations for
+#' incomplete data. *Chemometrics and Intelligent Laboratory Systems*, 106(1), 41--56.
 #' @examples
 #' x <- iris3
 #' x[1:3, 1, 1] <- NA

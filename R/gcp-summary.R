@@ -130,7 +130,8 @@ plot_gcp_factors <- function(fit, components, modes) {
     ggplot2::scale_x_continuous(
       breaks = unlist(lapply(axes, `[[`, "breaks")),
       labels = unlist(lapply(axes, `[[`, "labels")),
-      minor_breaks = NULL
+      minor_breaks = NULL,
+      guide = ggplot2::guide_axis(check.overlap = TRUE)
     ) +
     ggplot2::labs(x = NULL, y = "Entry, as a share of the column's largest") +
     ggplot2::theme_minimal() +
@@ -159,7 +160,7 @@ mode_axis <- function(mode, fit) {
     rows = rows,
     position = start + rows,
     breaks = start + marked,
-    labels = cli::ansi_strtrim((rownames(factor) %||% seq_len(n))[marked], 24),
+    labels = cli::ansi_strtrim(rownames(factor)[marked] %||% as.character(marked), 24),
     scale = 1 / apply(abs(factor), 2, max)
   )
 }

@@ -96,6 +96,7 @@ test_that("fits and rank choices print and plot", {
   panels <- function(plot) nrow(ggplot2::ggplot_build(plot)$layout$layout)
   plots <- list(plot(fit), plot(fit, "convergence"), plot(fit, modes = 2), plot(choice))
   expect_identical(vapply(plots, panels, 1L), c(6L, 1L, 2L, 2L))
+  expect_identical(panels(plot(gcp(unname(iris3), 2))), 6L)
 })
 
 test_that("a long frame comes back from its tensor", {
