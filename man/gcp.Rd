@@ -122,3 +122,6 @@ decomposition. \emph{SIAM Review}, 62(1), 133--163.
 Kolda, T. G. and Hong, D. (2020). Stochastic gradients for large-scale tensor decomposition.
 \emph{SIAM Journal on Mathematics of Data Science}, 2(4), 1066--1095.
 }
+\seealso{
+\code{vignette("gcp")}
+}

@@ -53,3 +53,7 @@ x <- iris3
 x[1:3, 1, 1] <- NA
 rbind(real = iris3[1:3, 1, 1], imputed = gcp_impute(x, rank = 3, seed = 1)[1:3, 1, 1])
 }
+\references{
+Acar, E., Dunlavy, D. M., Kolda, T. G. and Morup, M. (2011). Scalable tensor factorizations for
+incomplete data. \emph{Chemometrics and Intelligent Laboratory Systems}, 106(1), 41--56.
+}

@@ -46,6 +46,10 @@ as.matrix(reversed_chain(chain))
 as.matrix(restricted_chain(chain, 1:3))
 as.matrix(projected_chain(chain, c("a", "a", "b", "b", "c", "c")))
 }
+\references{
+Levin, D. A. and Peres, Y. (2017). \emph{Markov Chains and Mixing Times}, 2nd edition. American
+Mathematical Society.
+}
 \seealso{
 \code{\link[=decomposition_bounds]{decomposition_bounds()}}
 }

@@ -7,7 +7,13 @@
 \title{longsynth: Synthetic Longitudinal Patient Data by Tensor Decomposition}
 \description{
 longsynth turns a data frame of subjects with repeated visits into one about people who do not
-exist.
+exist. This page maps every function. The vignettes are worked examples:
+\itemize{
+\item \code{vignette("longsynth")}: from a data frame to copies, a report and a pooled analysis.
+\item \code{vignette("releasing")}: what the protections do, how to read the report, and the limits.
+\item \code{vignette("gcp")}: tensor decomposition.
+\item \code{vignette("mixing")}: how fast a Markov chain mixes.
+}
 }
 \section{Synthesis}{
 
@@ -16,8 +22,9 @@ exist.
 \item \code{\link[=synthesizer]{synthesizer()}} fits a model that can be saved, and \link[=simulate.longsynth_model]{simulate()}
 draws any number of copies from it.
 \item \link[=summary.longsynth_model]{summary()} and \link[=plot.longsynth_model]{plot()} show what it holds.
-\item \link{rules} lists what can be declared to hold in every row, and \link{longsynth_protection} what is and
-is not promised.
+\item \link{rules} lists what can be declared to hold in every row: formulas, \code{\link[=rule_range]{rule_range()}},
+\code{\link[=rule_rising]{rule_rising()}}, \code{\link[=rule_falling]{rule_falling()}}, \code{\link[=rule_absorbing]{rule_absorbing()}}, \code{\link[=rule_forbid]{rule_forbid()}} and \code{\link[=rule_missing]{rule_missing()}}.
+\item \link{longsynth_protection} says what is and is not promised.
 \item \code{\link[=thesis_control]{thesis_control()}} sets up the published procedure, \code{method = "thesis"}.
 \item \code{\link[=sequential_trees]{sequential_trees()}}, \code{\link[=gaussian_copula]{gaussian_copula()}} and \code{\link[=bayesian_normal]{bayesian_normal()}} synthesize a plain table.
 }
@@ -37,7 +44,8 @@ combines its estimates.
 
 \itemize{
 \item \code{\link[=read_mimic_labs]{read_mimic_labs()}} and \code{\link[=read_mimic_admissions]{read_mimic_admissions()}} read a MIMIC-III or MIMIC-IV folder.
-\item \code{\link[=events_to_long]{events_to_long()}} and \code{\link[=wide_to_long]{wide_to_long()}} reshape other layouts, and back.
+\item \code{\link[=events_to_long]{events_to_long()}} and \code{\link[=wide_to_long]{wide_to_long()}} reshape other layouts, and \code{\link[=long_to_events]{long_to_events()}} and
+\code{\link[=long_to_wide]{long_to_wide()}} go back.
 }
 }
 
@@ -45,9 +53,9 @@ combines its estimates.
 
 \itemize{
 \item \code{\link[=gcp]{gcp()}} decomposes an array, a \code{\link[=sparse_tensor]{sparse_tensor()}} or a \code{\link[=long_to_tensor]{long_to_tensor()}}, under any
-\code{\link[=gcp_loss]{gcp_loss()}}.
-\item \code{\link[=gcp_rank]{gcp_rank()}} chooses the rank, \code{\link[=gcp_impute]{gcp_impute()}} fills in missing cells, and \code{\link[=gcp_fit_score]{gcp_fit_score()}} and
-its neighbours judge a fit.
+\code{\link[=gcp_loss]{gcp_loss()}}, with the solvers' settings in \code{\link[=gcp_control]{gcp_control()}}.
+\item \code{\link[=gcp_rank]{gcp_rank()}} chooses the rank, and \code{\link[=gcp_impute]{gcp_impute()}} fills in missing cells.
+\item \code{\link[=gcp_fit_score]{gcp_fit_score()}}, \code{\link[=gcp_factor_match]{gcp_factor_match()}} and \code{\link[=gcp_core_consistency]{gcp_core_consistency()}} judge a fit.
 }
 }
 
@@ -62,9 +70,15 @@ its neighbours judge a fit.
 \section{Markov chains}{
 
 \itemize{
-\item \code{\link[=markov_chain]{markov_chain()}}, \code{\link[=kernel_chain]{kernel_chain()}} and \code{\link[=example_chain]{example_chain()}} make a chain.
-\item \code{\link[=stationary]{stationary()}}, \code{\link[=spectral_gap]{spectral_gap()}}, \code{\link[=conductance]{conductance()}} and \code{\link[=mixing_time]{mixing_time()}} say how it mixes, and
-\code{\link[=mixing_bounds]{mixing_bounds()}} how tight each of the \link{mixing_theorems} is.
+\item \code{\link[=markov_chain]{markov_chain()}}, \code{\link[=kernel_chain]{kernel_chain()}}, \code{\link[=ball_walk]{ball_walk()}} and \code{\link[=example_chain]{example_chain()}} make a chain.
+\item \code{\link[=lazy_chain]{lazy_chain()}}, \code{\link[=reversed_chain]{reversed_chain()}}, \code{\link[=restricted_chain]{restricted_chain()}} and \code{\link[=projected_chain]{projected_chain()}} make one from
+another.
+\item \code{\link[=stationary]{stationary()}}, \code{\link[=chain_structure]{chain_structure()}} and \code{\link[=dirichlet_form]{dirichlet_form()}} describe it.
+\item \code{\link[=mixing_time]{mixing_time()}}, \code{\link[=distance_curve]{distance_curve()}}, \code{\link[=spectral_gap]{spectral_gap()}}, \code{\link[=relaxation_time]{relaxation_time()}}, \code{\link[=conductance]{conductance()}},
+\code{\link[=spectral_profile]{spectral_profile()}} and \code{\link[=conductance_profile]{conductance_profile()}} say how it mixes. \code{\link[=coupling_time]{coupling_time()}} and
+\code{\link[=power_sums]{power_sums()}} estimate that by simulation.
+\item \code{\link[=mixing_bounds]{mixing_bounds()}}, \code{\link[=gap_bounds]{gap_bounds()}}, \code{\link[=compare_chains]{compare_chains()}}, \code{\link[=decomposition_bounds]{decomposition_bounds()}} and
+\code{\link[=precision_ratio]{precision_ratio()}} show how tight each of the \link{mixing_theorems} is.
 }
 }
 
@@ -76,6 +90,13 @@ On a machine too busy to run them all, work falls back to one thread.
 A forked process, as in \code{parallel::mclapply()}, uses one thread: load longsynth before forking.
 }
 
+\examples{
+head(synthesize(ChickWeight, id = "Chick", time = "Time", seed = 1))
+}
+\references{
+Karimian Sichani, E. (2024). \emph{Development and Analysis of Markov Chains on Manifolds}.
+PhD thesis, University of Ottawa, chapter 4.
+}
 \author{
 \strong{Maintainer}: longsynth maintainers \email{maintainers@users.noreply.longsynth.example}
 

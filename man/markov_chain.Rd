@@ -66,6 +66,10 @@ markov_chain(example_chain("path", 9), target = c(1, 4, 9, 2, 0.1, 2, 9, 4, 1))
 visits <- data.frame(id = rep(1:2, each = 4), stage = c(1, 1, 2, 1, 2, 3, 2, 2))
 as.matrix(markov_chain(visits, state = "stage", id = "id"))
 }
+\references{
+Levin, D. A. and Peres, Y. (2017). \emph{Markov Chains and Mixing Times}, 2nd edition. American
+Mathematical Society.
+}
 \seealso{
 \code{\link[=example_chain]{example_chain()}}, \code{\link[=kernel_chain]{kernel_chain()}} and \code{\link[=lazy_chain]{lazy_chain()}} for other ways to make one;
 \code{\link[=mixing_time]{mixing_time()}}, \code{\link[=spectral_gap]{spectral_gap()}}, \code{\link[=conductance]{conductance()}} and \code{\link[=mixing_bounds]{mixing_bounds()}} to study it;

@@ -185,3 +185,6 @@ Kozma, G. (2007). On the precision of the spectral profile. \emph{ALEA}, 3, 321-
 Qin, Q., Hobert, J. P. and Khare, K. (2019). Estimating the spectral gap of a trace-class Markov
 operator. \emph{Electronic Journal of Statistics}, 13(1), 1790-1822.
 }
+\seealso{
+\code{vignette("mixing")} runs these on examples.
+}
