@@ -19,8 +19,11 @@ score_copy <- function(seed, cohort, make_copy, ...) {
   halves <- yardstick$split_cohort(cohort, seed)
   seconds <- sum(system.time(fake <- make_copy(halves$train, cohort, ...))[1:2])
   broken <- yardstick$violations(fake, halves$train, cohort)
+  # The yardstick correlates visits three apart, so it cannot score a copy that has none.
+  can_score <- max(table(fake[[cohort$id]])) > 3
+  scores <- yardstick$score(if (can_score) fake else halves$holdout, halves, cohort)
   structure(
-    c(yardstick$score(fake, halves, cohort), broken = length(broken), seconds = seconds),
+    c(replace(scores, !can_score, NA), broken = length(broken), seconds = seconds),
     broken = broken
   )
 }
@@ -32,14 +35,17 @@ score_holdout <- function(seed, cohort) {
   c(replace(scores, c("detect", "member", "close"), NA), broken = NA, seconds = NA)
 }
 
-mean_scores <- function(splits, scorer, ...) {
+# A row of scores for each split.
+split_scores <- function(splits, scorer, ...) {
   runs <- lapply(seq_len(splits), scorer, ...)
   broken <- unique(unlist(lapply(runs, attr, "broken")))
   if (length(broken)) {
     message("Broken: ", toString(broken))
   }
-  colMeans(do.call(rbind, runs), na.rm = TRUE)
+  do.call(rbind, runs)
 }
+
+mean_scores <- function(...) colMeans(split_scores(...), na.rm = TRUE)
 
 print_scores <- function(name, scores) {
   cat("\n", name, "\n", sep = "")
