@@ -244,7 +244,7 @@ time_by_first_step <- function(facts, goal) {
   size <- function(laws) law_distances(chain, list(p = 2, scale = 1), laws)
   first <- size(start)
   rate <- if (chain$continuous) {
-    energy_of(chain)(drop(start) / chain$law / first)
+    energy(chain, drop(start) / chain$law / first)
   } else {
     second <- size(chain_flow(chain)$advance(start, 1))
     log(first / second) + 1e-13 * (1 + 1 / second)

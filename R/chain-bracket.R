@@ -122,7 +122,6 @@ profile_ceilings <- function(facts, grid) {
 # The Rayleigh quotients of the slowest mode's excess over some of its levels.
 ramp_quotients <- function(facts, grid) {
   law <- facts$chain$law
-  energy <- energy_of(facts$symmetric)
   count <- min(max(1e7 %/% length(facts$symmetric$to), 4), length(grid))
   masses <- grid[unique(round(seq(1, length(grid) - 1, length.out = count)))]
   quotients <- lapply(c(1, -1), function(sign) {
@@ -131,7 +130,8 @@ ramp_quotients <- function(facts, grid) {
     sizes <- unique(findInterval(masses * mass_tolerance, cumsum(law[falling])))
     vapply(sizes[sizes > 0 & sizes < length(f)], FUN.VALUE = numeric(3), function(size) {
       ramp <- pmax(f - f[falling[size + 1]], 0)
-      c(sum(law[ramp > 0]), energy(ramp) / c(variance_under(law, ramp), sum(law * ramp^2)))
+      spreads <- c(variance_under(law, ramp), sum(law * ramp^2))
+      c(sum(law[ramp > 0]), energy(facts$symmetric, ramp) / spreads)
     })
   })
   quotients <- do.call(cbind, quotients)

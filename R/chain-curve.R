@@ -64,6 +64,6 @@ goal_curve <- function(chain, goal, times, call) {
     follow(point_laws(chain$n, which.min(chain$log_law)))
   }
   side <- if (on_cells(chain)) "estimate" else "exact"
-  curve <- data.frame(time = times, distance = distances[match(times, sorted)], side)
+  curve <- table_of(time = times, distance = distances[match(times, sorted)], side = side)
   structure(curve, label = goal$label, class = c("longsynth_curve", "data.frame"))
 }

@@ -36,7 +36,7 @@ example_chain <- function(
     path = line_moves(n, up, down),
     cycle = line_moves(n, up, down, joined = TRUE),
     two_state = line_moves(2, up, down),
-    complete = gather_moves(n, rep(1:n, n), rep(1:n, each = n), rep(0.5 / n, n^2)),
+    complete = clique_moves(n),
     cube = cube_moves(n),
     ehrenfest = line_moves(n + 1, (n:0) / (2 * n), (0:n) / (2 * n)),
     barbell = barbell_moves(n)
@@ -58,6 +58,11 @@ line_moves <- function(n, up, down, joined = FALSE, call = caller_env()) {
   moves
 }
 
+clique_moves <- function(n) {
+  pairs <- all_pairs(n)
+  gather_moves(n, pairs$from, pairs$to, rep(0.5 / n, n^2))
+}
+
 cube_moves <- function(bits) {
   to <- rep(seq_len(2^bits) - 1L, each = bits)
   from <- bitwXor(to, as.integer(2^(seq_len(bits) - 1)))
@@ -65,12 +70,11 @@ cube_moves <- function(bits) {
 }
 
 barbell_moves <- function(n) {
-  from <- rep(1:n, n)
-  to <- rep(1:n, each = n)
+  pairs <- all_pairs(n)
   graph <- gather_moves(
     2 * n,
-    c(from, from + n, n, n + 1),
-    c(to, to + n, n + 1, n),
+    c(pairs$from, pairs$from + n, n, n + 1),
+    c(pairs$to, pairs$to + n, n + 1, n),
     rep(1, 2 * n^2 + 2)
   )
   scale_moves(graph, 0.5 / graph$exit)

@@ -19,9 +19,11 @@ fact_finders <- list(
   is_line = function(facts) is_birth_death(facts$chain),
   flows = function(facts) stationary_flows(facts$symmetric),
   spectrum = function(facts) reversible_spectrum(facts$symmetric, vector = TRUE),
+  tree_gap = function(facts) gap_by_paths(facts$symmetric, tree = TRUE),
   gap = function(facts) {
     spectrum <- facts$spectrum
-    c(lower = certified_gap(facts$symmetric, spectrum), upper = spectrum$gap + spectrum$error)
+    lower <- certified_gap(facts$symmetric, spectrum, facts$tree_gap)
+    c(lower = lower, upper = spectrum$gap + spectrum$error)
   },
   floor = function(facts) certified_floor(facts$symmetric, facts$spectrum),
   mode = function(facts) slowest_mode(facts$chain, facts$spectrum),

@@ -91,7 +91,9 @@ best_paths_gap <- function(facts, exponent = NULL) {
   check_positive_law(chain, facts$call)
   # Demands are products of two probabilities, which must not underflow.
   tree <- chain$n * as.double(length(chain$to)) > 1e9 || min(chain$law) < 1e-100
-  max(vapply(usable_exponents(chain, exponent), gap_by_paths, 1, chain = chain, tree = tree))
+  max(vapply(usable_exponents(chain, exponent), FUN.VALUE = 1, function(exponent) {
+    if (tree && exponent == 0) facts$tree_gap else gap_by_paths(chain, exponent, tree)
+  }))
 }
 
 usable_exponents <- function(chain, exponent) {

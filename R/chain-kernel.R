@@ -56,10 +56,17 @@ kernel_chain <- function(
   rlang::check_required(kernel)
   call <- rlang::current_env()
   mesh <- checked_mesh(rlang::arg_match(space), cells, limits, call)
-  density <- function(x, y, spacing) {
-    list(height = evaluate_density(kernel, "kernel", call, x, y), share = 1)
+  heights <- function(points) {
+    pairs <- all_pairs(NROW(points))
+    evaluate_density(
+      kernel,
+      "kernel",
+      call,
+      points_at(points, pairs$from),
+      points_at(points, pairs$to)
+    )
   }
-  cell_chain(mesh, list(density = density, radius = Inf, symmetric = FALSE), target, call)
+  cell_chain(mesh, list(heights = heights, radius = Inf), target, call)
 }
 
 #' @rdname kernel_chain
@@ -73,18 +80,12 @@ ball_walk <- function(
 ) {
   rlang::check_required(radius)
   call <- rlang::current_env()
-  mesh <- checked_mesh(rlang::arg_match(space), cells, limits, call)
+  space <- rlang::arg_match(space)
+  mesh <- checked_mesh(space, cells, limits, call)
   check_number(radius, 0, mesh$max_radius, open = c(TRUE, FALSE))
-  # A pair of nodes stands for two small boxes, of which a share is within the radius.
-  density <- function(x, y, spacing) {
-    inside <- if (radius == mesh$max_radius && !identical(NCOL(x), 2L)) {
-      1
-    } else {
-      0.5 + (radius - mesh$apart(x, y)) / spacing
-    }
-    list(height = 1 / mesh$ball(radius), share = pmin(pmax(inside, 0), 1))
-  }
-  cell_chain(mesh, list(density = density, radius = radius, symmetric = TRUE), target, call)
+  covers_all <- radius == mesh$max_radius && space != "torus"
+  kernel <- list(height = 1 / mesh$ball(radius), radius = if (covers_all) Inf else radius)
+  cell_chain(mesh, kernel, target, call)
 }
 
 checked_mesh <- function(space, cells, limits, call) {
@@ -109,6 +110,7 @@ evaluate_density <- function(f, arg, call, x, ...) {
   as.double(values)
 }
 
+# A `kernel` has the `radius` of its steps, and its one `height` or a function for its `heights`.
 cell_chain <- function(mesh, kernel, target, call) {
   n <- nrow(mesh$corner)
   pairs <- near_cells(mesh, kernel$radius)
@@ -147,39 +149,39 @@ cell_chain <- function(mesh, kernel, target, call) {
 # The stationary `mass` and chance of `moving` of each cell, and the `flow` between each pair.
 integrate_cells <- function(mesh, pairs, splits, kernel, target, call) {
   nodes <- mesh_nodes(mesh, splits)
-  m <- nodes$per_cell
-  from <- rep((pairs$from - 1L) * m, each = m^2) + rep(seq_len(m), each = m)
-  to <- rep((pairs$to - 1L) * m, each = m^2) + seq_len(m)
-  x <- points_at(nodes$points, from)
-  y <- points_at(nodes$points, to)
-  move <- kernel$density(x, y, mesh$width / splits)
-  law <- if (kernel$symmetric) nodes$volume
-  if (!is.null(target)) {
-    wanted <- evaluate_density(target, "target", call, nodes$points)
-    back <- if (kernel$symmetric) move else kernel$density(y, x, mesh$width / splits)
-    move$height <- pmin(move$height, back$height * (wanted[to] / wanted[from]))
-    law <- nodes$volume * (wanted / max(wanted))
+  if (!is.null(kernel$heights)) {
+    kernel$heights <- kernel$heights(nodes$points)
   }
-  whole <- move$height * nodes$volume[to]
-  chance <- move$share * whole
-  law <- law %||% node_law(length(nodes$volume), from, to, chance, call)
-  law <- law / sum(law)
-  per_cell <- function(x) colSums(matrix(x, m))
-  by_node <- matrix(.colSums(chance, m, length(chance) / m), m)
-  node_moving <- c(t(rowsum(t(by_node), pairs$from)))
+  if (!is.null(target)) {
+    kernel$target <- evaluate_density(target, "target", call, nodes$points)
+  }
+  law <- node_law(nodes$volume, kernel, call)
+  kernel$law <- law <- law / sum(law)
+  sums <- .Call(ffi_chain_integrate_cells, nodes, pairs, kernel)
+  per_cell <- function(x) colSums(matrix(x, nodes$per_cell))
   mass <- per_cell(law)
-  moving <- per_cell(law * node_moving) / mass
+  moving <- per_cell(law * sums$moving) / mass
   list(
     mass = mass,
     moving = moving,
-    flow = .colSums(law[from] * chance, m^2, length(pairs$from)),
-    square_norm = sum(law[from] * chance * (whole / law[to])),
-    unevenness = max(abs(node_moving - rep(moving, each = m)))
+    flow = sums$flow,
+    square_norm = sums$square_norm,
+    unevenness = max(abs(sums$moving - rep(moving, each = nodes$per_cell)))
   )
 }
 
-node_law <- function(n, from, to, chance, call) {
-  law <- new_chain(gather_moves(n, from, to, chance), continuous = TRUE)$law
+# Proportional to the stationary law of the nodes.
+node_law <- function(volume, kernel, call) {
+  if (!is.null(kernel$target)) {
+    return(volume * (kernel$target / max(kernel$target)))
+  }
+  if (is.null(kernel$heights)) {
+    return(volume)
+  }
+  n <- length(volume)
+  pairs <- all_pairs(n)
+  moves <- gather_moves(n, pairs$from, pairs$to, kernel$heights * volume[pairs$to])
+  law <- new_chain(moves, continuous = TRUE)$law
   if (is.null(law) || min(law) < min_usable_law) {
     abort_input(
       c(

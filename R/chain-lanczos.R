@@ -89,7 +89,7 @@ planned_gap <- function(chain, vector, direct, step_cost) {
 # The Dirichlet form has no cancellation, so it sees below the rounding in a Ritz value.
 refined_gap <- function(chain, found) {
   f <- slowest_mode(chain, found)
-  found$gap <- energy_of(chain)(f) / variance_under(chain$law, f)
+  found$gap <- energy(chain, f) / variance_under(chain$law, f)
   found$gap_settled <- found$gap > 1e-20 * max(chain$exit)
   found
 }

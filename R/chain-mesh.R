@@ -2,7 +2,8 @@
 #   corner, size   matrices with a row per cell and a column per parameter
 #   embed(u)       parameters as the points that a user's function sees
 #   volume(u, du)  the volume of small boxes around parameters
-#   apart(x, y)    the distance between points
+#   period         of each coordinate of the points; infinite if they do not wrap
+#   on_sphere      whether distances are angles
 #   ball(r)        the volume of a ball
 #   width          the longest side of a cell
 #   max_radius     of a ball that does not wrap onto itself
@@ -26,13 +27,8 @@ flat_mesh <- function(dimension, per_side, limits, wraps) {
     size = array(span / per_side, dim(corner)),
     embed = function(u) if (dimension == 1) c(u) else u,
     volume = function(u, du) du[, 1]^dimension,
-    apart = function(x, y) {
-      gap <- abs(x - y)
-      if (wraps) {
-        gap <- pmin(gap, span - gap)
-      }
-      if (dimension == 1) gap else sqrt(rowSums(gap^2))
-    },
+    period = if (wraps) span else Inf,
+    on_sphere = FALSE,
     ball = function(radius) if (dimension == 1) 2 * radius else pi * radius^2,
     width = span / per_side,
     max_radius = if (wraps) span / 2 else Inf
@@ -52,7 +48,8 @@ sphere_mesh <- function(cells) {
     size = unname(cbind(height, turn)),
     embed = function(u) cbind(sin(u[, 1]) * cos(u[, 2]), sin(u[, 1]) * sin(u[, 2]), cos(u[, 1])),
     volume = function(u, du) 2 * sin(u[, 1]) * sin(du[, 1] / 2) * du[, 2],
-    apart = function(x, y) acos(pmax(pmin(rowSums(x * y), 1), -1)),
+    period = Inf,
+    on_sphere = TRUE,
     ball = function(radius) 2 * pi * (1 - cos(radius)),
     width = max(height, sin(pmin((pmin(band, n_bands + 1 - band)) * height, pi / 2)) * turn),
     max_radius = pi
@@ -66,7 +63,14 @@ mesh_nodes <- function(mesh, splits) {
   size <- mesh$size[cell, , drop = FALSE] / splits
   u <- mesh$corner[cell, , drop = FALSE] +
     size * parts[rep_len(seq_len(nrow(parts)), length(cell)), , drop = FALSE]
-  list(points = mesh$embed(unname(u)), volume = mesh$volume(u, size), per_cell = nrow(parts))
+  list(
+    points = mesh$embed(unname(u)),
+    volume = mesh$volume(u, size),
+    per_cell = nrow(parts),
+    spacing = mesh$width / splits,
+    period = mesh$period,
+    on_sphere = mesh$on_sphere
+  )
 }
 
 points_at <- function(points, index) {
@@ -75,11 +79,6 @@ points_at <- function(points, index) {
 
 # The pairs of cells that may hold points within `radius` of each other.
 near_cells <- function(mesh, radius) {
-  centres <- mesh_nodes(mesh, 1)$points
-  n <- nrow(mesh$corner)
   reach <- radius + mesh$width * (sqrt(ncol(mesh$corner)) + 0.25)
-  near <- lapply(seq_len(n), function(i) {
-    which(mesh$apart(points_at(centres, rep(i, n)), centres) <= reach)
-  })
-  list(from = unlist(near), to = rep(seq_len(n), lengths(near)))
+  .Call(ffi_chain_near_cells, mesh_nodes(mesh, 1), reach)
 }

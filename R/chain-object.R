@@ -15,6 +15,9 @@ gather_moves <- function(n, from, to, value) {
 # The group of each entry, from the groups' offsets. rep.int() is far slower on a compact sequence.
 offset_groups <- function(start) rep.int(seq_len(length(start) - 1) + 0L, diff(start))
 
+# In the order of a matrix's entries.
+all_pairs <- function(n) list(from = rep.int(seq_len(n) + 0L, n), to = offset_groups(0:n * n))
+
 move_sources <- function(moves) offset_groups(moves$start)
 
 move_targets <- function(moves) moves$to + 1L

@@ -90,7 +90,7 @@ profile_table <- function(steps, chain, at, label) {
   } else {
     "upper"
   }
-  table <- data.frame(mass, value = upper, lower, upper, side = rep(side, length(mass)))
+  table <- table_of(mass = mass, value = upper, lower = lower, upper = upper, side = side)
   structure(table, label = label, class = c("longsynth_profile", "data.frame"))
 }
 

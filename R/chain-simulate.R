@@ -180,16 +180,18 @@ power_sums <- function(chain, k = c(2, 4, 8, 16), runs = NULL, level = 0.95) {
   } else {
     estimated_power_sums(chain, c(k, k + stride), runs, level)
   }
-  here <- sums[seq_along(k), ]
+  here <- lapply(sums, `[`, seq_along(k))
   applies <- ifelse(chain$reversible & (is_positive | k %% 2 == 0), 1, NA)
   as_gap <- function(log_value) {
     applies * pmax(if (chain$continuous) -log_value else -expm1(log_value), 0)
   }
   log_upper <- log(pmax(here$upper, 1e-300))
   log_next <- log(pmax(sums$lower[-seq_along(k)], 0))
-  data.frame(
-    k,
-    here,
+  table_of(
+    k = k,
+    value = here$value,
+    lower = here$lower,
+    upper = here$upper,
     gap_lower = as_gap(ifelse(k > 0, log_upper / k, 0)),
     gap_upper = as_gap((log_next - log_upper) / stride),
     side = if (is.null(runs) && !on_cells(chain)) "exact" else "estimate"
@@ -220,8 +222,8 @@ exact_power_sums <- function(chain, k, call = caller_env()) {
       sum(if (chain$continuous) exp(k * (Re(shift) + by)) else pmax(Mod(1 + shift) + by, 0)^k)
     })
   }
-  data.frame(
-    value,
+  list(
+    value = value,
     lower = value - (moved(0) - moved(-error)),
     upper = value + (moved(error) - moved(0))
   )
@@ -242,5 +244,5 @@ estimated_power_sums <- function(chain, k, runs, level, call = caller_env()) {
     error <- width * stats::sd(chance) / sqrt(runs) + width^2 * max(moves$hold, moves$rate) / runs
     chain$n * (mean(chance) + c(0, -error, error)) - 1
   })
-  data.frame(value = sums[1, ], lower = sums[2, ], upper = sums[3, ])
+  list(value = sums[1, ], lower = sums[2, ], upper = sums[3, ])
 }

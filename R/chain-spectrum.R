@@ -67,7 +67,7 @@ absolute_gap <- function(chain, spectrum) {
 }
 
 # A proved lower bound on the gap.
-certified_gap <- function(chain, spectrum) {
+certified_gap <- function(chain, spectrum, by_trees = gap_by_paths(chain, tree = TRUE)) {
   gap <- spectrum$gap
   if (spectrum$side == "exact") {
     return(max(gap - spectrum$error, 0))
@@ -77,7 +77,7 @@ certified_gap <- function(chain, spectrum) {
     bisect_eigenvalue(chain, plan, 2, gap, (1 - 1e-4) * gap, 1e-2 * gap)$proved
   }
   is_tight <- isTRUE(by_inertia > gap / 2)
-  by_paths <- if (!is_tight && min(chain$law) >= min_usable_law) gap_by_paths(chain, tree = TRUE)
+  by_paths <- if (!is_tight && min(chain$law) >= min_usable_law) by_trees
   max(by_inertia, by_paths, 0)
 }
 

@@ -56,7 +56,12 @@ chain_structure <- function(chain) {
     irreducible = is_irreducible(chain),
     reversible = chain$reversible,
     period = max(period[closed]),
-    classes = data.frame(state = state_labels(chain), class = match(of, unique(of)), closed, period)
+    classes = table_of(
+      state = state_labels(chain),
+      class = match(of, unique(of)),
+      closed = closed,
+      period = period
+    )
   )
 }
 
@@ -67,18 +72,10 @@ dirichlet_form <- function(chain, f, g = f) {
   check_law(chain)
   check_per_state(f, chain)
   check_per_state(g, chain)
-  energy_of(chain)(as.double(in_state_order(f, chain)), as.double(in_state_order(g, chain)))
+  energy(chain, in_state_order(f, chain), in_state_order(g, chain))
 }
 
-energy_of <- function(chain) {
-  from <- move_sources(chain)
-  to <- move_targets(chain)
-  flow <- chain$law[from] * chain$rate
-  function(f, g = NULL) {
-    change <- f[from] - f[to]
-    sum(flow * change * if (is.null(g)) change else g[from] - g[to]) / 2
-  }
-}
+energy <- function(chain, f, g = f) .Call(ffi_chain_energy, chain, as.double(f), as.double(g))
 
 check_law <- function(chain, call = caller_env()) {
   closed <- closed_classes(chain)
@@ -151,10 +148,11 @@ iterated_law <- function(moves, arrivals) {
   }
 }
 
-# Sweeps seem to settle long before they have shared mass out between barely linked parts.
+# Sweeps seem to settle long before they have shared mass out between barely linked parts. The
+# more states share a link, the less each feels it.
 has_weak_links <- function(moves) {
   from <- move_sources(moves)
-  strong <- moves$rate > 1e-9 * moves$exit[from]
+  strong <- moves$rate > max(1e-9, 1e-10 * moves$n) * moves$exit[from]
   if (all(strong)) {
     return(FALSE)
   }

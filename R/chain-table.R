@@ -20,6 +20,12 @@ bound <- function(side, value, note = "") {
 
 upper_bound <- function(value, note = "") bound("upper", value * (1 + bound_margin), note)
 
+# A data frame of columns that are long enough or single values, without the cost of data.frame().
+table_of <- function(...) {
+  columns <- list(...)
+  list2DF(lapply(columns, rep_len, length(columns[[1]])))
+}
+
 bounds_table <- function(rules, chain, quantity, ...) {
   progress <- local_progress()
   results <- lapply(names(rules), function(method) {

@@ -129,8 +129,14 @@ gcp_core_consistency <- function(fit) {
     tensor <- read_tensor(as.array(fit$x))
   }
   model <- fitted_at(fit, tensor, "model")
-  residuals <- (as.vector(tensor$value) - fitted_at(fit, tensor)) / link_slope(fit, tensor, model)
-  residuals[is.na(residuals) | (tensor$weight %||% 1) == 0] <- 0
+  residuals <- if (has_link(fit)) {
+    (as.vector(tensor$value) - fitted_at(fit, tensor)) / link_slope(fit, tensor, model)
+  } else {
+    as.vector(tensor$value) - model
+  }
+  if (anyNA(residuals) || !is.null(tensor$weight)) {
+    residuals[is.na(residuals) | (tensor$weight %||% 1) == 0] <- 0
+  }
   if (!tensor$absent_zero) {
     return(100 * (1 - sum(tensor_times(tensor, residuals, inverses)^2) / rank))
   }
@@ -150,9 +156,6 @@ pseudo_inverse <- function(x) {
 
 # For each cell, the mean slope of its loss's inverse link.
 link_slope <- function(fit, tensor, model) {
-  if (!has_link(fit)) {
-    return(1)
-  }
   codes <- rep_len(cell_losses(c(tensor, fit["assignment"])), length(model))
   slopes <- vapply(seq_along(fit$losses), FUN.VALUE = 0, function(k) {
     m <- model[codes == k]
@@ -166,7 +169,8 @@ tensor_times <- function(tensor, values, matrices) {
   modes <- seq_along(matrices)
   if (is.null(tensor$index)) {
     for (mode in modes) {
-      values <- crossprod(matrix(values, tensor$dim[mode]), t(matrices[[mode]]))
+      dim(values) <- c(tensor$dim[mode], length(values) / tensor$dim[mode])
+      values <- t(matrices[[mode]] %*% values)
     }
     return(as.vector(values))
   }

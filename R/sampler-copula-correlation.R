@@ -9,7 +9,7 @@ latent_correlation <- function(latent, blocks) {
     pair_sums(unlist(unname(Map(column_scores, latent, values)), recursive = FALSE))
   })
   cuts <- unlist(lapply(latent, column_cuts), recursive = FALSE)
-  hermite <- vapply(cuts, hermite_terms, numeric(n_hermite_terms), USE.NAMES = FALSE)
+  hermite <- hermite_terms(cuts)
   after_category <- unlist(lapply(latent, function(column) c(FALSE, !is.na(column$gate_value))))
   least <- max(blocks$least, min_subjects)
   observed <- pair_correlations(sums, after_category, least) * has_both_answers(sums, cuts, least)
@@ -60,18 +60,22 @@ has_both_answers <- function(sums, cuts, least) {
 
 n_hermite_terms <- 48L
 
-# The coefficients of a variable's outcome scores in the normalised Hermite polynomials.
+# The coefficients of outcome scores in the normalised Hermite polynomials: a column for each
+# variable's cuts.
 hermite_terms <- function(cuts) {
-  weight <- diff(outcome_scores(cuts)) * stats::dnorm(cuts)
-  terms <- numeric(n_hermite_terms)
+  at <- unlist(cuts, use.names = FALSE)
+  rises <- unlist(lapply(cuts, function(cuts) diff(outcome_scores(cuts))), use.names = FALSE)
+  parts <- matrix(0, length(at), n_hermite_terms)
   previous <- 0
-  polynomial <- 1
-  for (k in seq_along(terms)) {
-    terms[k] <- sum(weight * polynomial) / sqrt(k)
-    following <- (cuts * polynomial - sqrt(k - 1) * previous) / sqrt(k)
-    previous <- polynomial
-    polynomial <- following
+  current <- rises * stats::dnorm(at)
+  for (k in seq_len(n_hermite_terms)) {
+    parts[, k] <- current / sqrt(k)
+    following <- (at * current - sqrt(k - 1) * previous) / sqrt(k)
+    previous <- current
+    current <- following
   }
+  terms <- matrix(0, n_hermite_terms, length(cuts))
+  terms[, lengths(cuts) > 0] <- t(rowsum(parts, rep(seq_along(cuts), lengths(cuts))))
   terms
 }
 

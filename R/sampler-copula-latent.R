@@ -19,12 +19,7 @@ plan_latent <- function(columns, values, room) {
   gated <- arrange_latent(columns, values, n_gates)
   # Gates can tell categories apart in many directions, but none as sharply as one shared variable.
   if (any(n_gates > 0) && length(columns) > 1 && length(latent_owners(gated)) <= 150) {
-    misfits <- lapply(
-      list(gated, arrange_latent(columns, values, 0)),
-      category_misfits,
-      gated,
-      values
-    )
+    misfits <- category_misfits(list(gated, arrange_latent(columns, values, 0)), values)
     n_gates[misfits[[2]] < misfits[[1]]] <- 0
     return(arrange_latent(columns, values, n_gates))
   }
@@ -49,19 +44,28 @@ arrange_latent <- function(columns, values, n_gates) {
   latent
 }
 
-# For each column of categories, how far the other columns' mean scores in each category are from
-# the real ones, in a trial copy. The scores are those of the `reference` plan.
-category_misfits <- function(latent, reference, values) {
-  correlation <- latent_correlation(latent, new_blocks(1L, function(i) values, identity))
-  copies <- list(values, draw_latent(latent, packed(correlation), 5000))
-  scores <- lapply(copies, function(copy) Map(column_scores, reference, copy))
-  vapply(seq_along(latent), FUN.VALUE = 0, function(j) {
-    if (all(is.na(reference[[j]]$gate_value))) {
-      return(0)
-    }
-    codes <- sort(unique(values[[j]]))
-    means <- Map(copies, scores, f = function(x, s) category_means(codes, x[[j]], s[-j]))
-    sum(tabulate(match(values[[j]], codes), length(codes)) * (means[[1]] - means[[2]])^2)
+trial_rows <- 5000L
+
+# For each plan and column of categories, how far the other columns' mean scores in each category
+# are from the real ones, in a trial copy. The scores are those of the first plan.
+category_misfits <- function(plans, values) {
+  n <- length(values[[1]])
+  if (n > trial_rows) {
+    values <- lapply(values, `[`, sample.int(n, trial_rows))
+  }
+  gated <- which(vapply(plans[[1]], function(column) !all(is.na(column$gate_value)), TRUE))
+  codes <- lapply(values[gated], function(x) sort(unique(x)))
+  means_in <- function(copy) {
+    scores <- Map(column_scores, plans[[1]], copy)
+    Map(function(j, codes) category_means(codes, copy[[j]], scores[-j]), gated, codes)
+  }
+  real <- means_in(values)
+  counts <- Map(function(x, codes) tabulate(match(x, codes), length(codes)), values[gated], codes)
+  lapply(plans, function(latent) {
+    correlation <- latent_correlation(latent, new_blocks(1L, function(i) values, identity))
+    drawn <- means_in(draw_latent(latent, packed(correlation), trial_rows))
+    misfits <- mapply(function(count, a, b) sum(count * (a - b)^2), counts, real, drawn)
+    replace(numeric(length(latent)), gated, misfits)
   })
 }
 
@@ -101,16 +105,17 @@ pick_cells <- function(margin, cells) {
 
 # For each of a column's variables, where it is cut into outcomes.
 column_cuts <- function(column) {
-  below <- utils::head(cumsum(column$margin$share), -1)
-  c(as.list(column$gate_cut), list(stats::qnorm(pmin(below, 1 - 1e-15))))
+  below <- cumsum(column$margin$share)[-length(column$margin$share)]
+  c(as.list(column$gate_cut), list(stats::qnorm(pmin.int(below, 1 - 1e-15))))
 }
 
 # The variable's mean given each outcome, scaled to unit variance.
 outcome_scores <- function(cuts) {
-  edges <- c(-Inf, cuts, Inf)
-  share <- diff(stats::pnorm(edges))
-  means <- -diff(stats::dnorm(edges)) / pmax(share, 1e-300)
-  means <- pmin(pmax(means, edges[-length(edges)]), edges[-1])
+  below <- stats::pnorm(cuts)
+  height <- stats::dnorm(cuts)
+  share <- c(below, 1) - c(0, below)
+  means <- (c(0, height) - c(height, 0)) / pmax.int(share, 1e-300)
+  means <- pmin.int(pmax.int(means, c(-Inf, cuts)), c(cuts, Inf))
   if (length(cuts)) means / sqrt(sum(share * means^2)) else 0
 }
 

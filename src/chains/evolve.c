@@ -80,7 +80,7 @@ void evolve_product(size_t m, size_t k, size_t n, const double *a, const double 
   const size_t n_tasks = size_ceil(n, BLOCK_COLUMNS), workers = threads_for(n_tasks);
   product_job job = {.m = m, .k = k, .n = n, .a = a, .b = b, .out = out};
   job.a_is_zero = NEW_TABLE(bool, size_ceil(m, BLOCK_ROWS), size_ceil(k, BLOCK_DEPTH));
-  job.packed = NEW_TABLE(double, workers *size_min(k, BLOCK_DEPTH), BLOCK_COLUMNS);
+  job.packed = NEW_TABLE(double, size_min(k, BLOCK_DEPTH) * BLOCK_COLUMNS, workers);
   job.panel = memory_take_unset(workers * m * BLOCK_COLUMNS, sizeof(double));
   bool *flag = job.a_is_zero;
   for (size_t top = 0; top < m; top += BLOCK_ROWS) {

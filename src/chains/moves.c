@@ -6,50 +6,60 @@
 #include <stdbool.h>
 #include <string.h>
 
-/* Where each state's group begins when the entries are grouped by `key`. */
-static int *group_starts(size_t n, size_t count, const int *key) {
-  int *start = NEW(int, n + 1);
-  for (size_t i = 0; i < count; i++) start[key[i]]++;
-  for (size_t x = 0; x < n; x++) start[x + 1] += start[x];
-  return start;
-}
-
 /* NULL if the entries are in that order already, as those of a matrix are. */
 static const int *order_by_target(size_t n, const entry_list *entries) {
   bool sorted = true;
   for (size_t i = 1; i < entries->count && sorted; i++)
     sorted = entries->to[i - 1] <= entries->to[i];
   if (sorted) return NULL;
-  int *next = group_starts(n, entries->count, entries->to), *order = NEW(int, entries->count);
+  int *next = NEW(int, n + 1), *order = memory_take_unset(entries->count, sizeof(int));
+  for (size_t i = 0; i < entries->count; i++) next[entries->to[i]]++;
+  for (size_t x = 0; x < n; x++) next[x + 1] += next[x];
   for (size_t i = 0; i < entries->count; i++) order[next[entries->to[i] - 1]++] = (int)i;
   return order;
 }
 
-move_table moves_gather(size_t n, const entry_list *entries, double *diagonal) {
-  const int *order = order_by_target(n, entries);
-  int *row_end = group_starts(n, entries->count, entries->from);
-  int *to = memory_take_unset(entries->count, sizeof(int));
-  double *rate = memory_take_unset(entries->count, sizeof(double));
-  for (size_t k = 0; k < entries->count; k++) {
-    const size_t i = order ? (size_t)order[k] : k;
-    const int at = row_end[entries->from[i] - 1]++;
-    to[at] = entries->to[i] - 1;
-    rate[at] = entries->value[i];
-  }
-  int *start = NEW(int, n + 1), kept = 0;
-  for (int x = 0, e = 0; x < (int)n; start[++x] = kept) {
-    for (; e < row_end[x]; e++) {
-      if (to[e] == x) {
-        diagonal[x] += rate[e];
-      } else if (kept > start[x] && to[kept - 1] == to[e]) {
+static inline bool is_move(const entry_list *entries, size_t i) {
+  return entries->from[i] != entries->to[i] && entries->value[i] != 0;
+}
+
+size_t moves_tally(size_t n, const entry_list *entries, int *start) {
+  memset(start, 0, (n + 1) * sizeof(int));
+  for (size_t i = 0; i < entries->count; i++) start[entries->from[i]] += is_move(entries, i);
+  for (size_t x = 0; x < n; x++) start[x + 1] += start[x];
+  return (size_t)start[n];
+}
+
+static void merge_repeats(size_t n, int *start, int *to, double *rate) {
+  for (int x = 0, e = 0, kept = 0; x < (int)n; start[++x] = kept) {
+    for (; e < start[x + 1]; e++) {
+      if (kept > start[x] && to[kept - 1] == to[e]) {
         rate[kept - 1] += rate[e];
-      } else if (rate[e] != 0) {
+      } else {
         to[kept] = to[e];
         rate[kept++] = rate[e];
       }
     }
   }
-  return (move_table){n, start, to, rate};
+}
+
+move_table moves_gather(size_t n, const entry_list *entries, int *start, int *to, double *rate,
+                        double *diagonal) {
+  const move_table moves = {n, start, to, rate};
+  const int *order = order_by_target(n, entries);
+  int *next = moves_cursors(&moves);
+  for (size_t k = 0; k < entries->count; k++) {
+    const size_t i = order ? (size_t)order[k] : k;
+    const int x = entries->from[i] - 1;
+    if (is_move(entries, i)) {
+      to[next[x]] = entries->to[i] - 1;
+      rate[next[x]++] = entries->value[i];
+    } else {
+      diagonal[x] += entries->value[i];
+    }
+  }
+  merge_repeats(n, start, to, rate);
+  return moves;
 }
 
 int moves_find(const move_table *moves, int x, int y) {
@@ -73,26 +83,40 @@ void moves_exit_rates(const move_table *moves, double *exit) {
   }
 }
 
-double *moves_return_rates(const move_table *moves) {
-  double *back = memory_take_unset(moves_count(moves), sizeof(double));
-  /* Rows are sorted, so moves into a state arrive in the order of that state's own row. */
-  int *next = memcpy(NEW(int, moves->n), moves->start, moves->n * sizeof(int));
+double moves_energy(const move_table *moves, const double *law, const double *f, const double *g) {
+  double total = 0;
   for (size_t x = 0; x < moves->n; x++) {
-    for (int e = next[x]; e < moves->start[x + 1]; e++) {
-      const int y = moves->to[e], mirror = next[y]++;
-      if (y <= (int)x || mirror >= moves->start[y + 1] || moves->to[mirror] != (int)x) return NULL;
-      back[e] = moves->rate[mirror];
-      back[mirror] = moves->rate[e];
+    double row = 0;
+    EACH_MOVE(e, moves, x) {
+      /* In this order, a huge change on a tiny flow does not overflow. */
+      row += law[x] * moves->rate[e] * (f[x] - f[moves->to[e]]) * (g[x] - g[moves->to[e]]);
+    }
+    total += row;
+  }
+  return total / 2;
+}
+
+int *moves_cursors(const move_table *moves) {
+  return memcpy(memory_take_unset(moves->n, sizeof(int)), moves->start, moves->n * sizeof(int));
+}
+
+/* For each move, the geometric mean of its rate and that of the move back. */
+static double *symmetric_rates(const move_table *moves) {
+  double *link = memory_take_unset(moves_count(moves), sizeof(double));
+  int *cursors = moves_cursors(moves);
+  for (size_t x = 0; x < moves->n; x++) {
+    for (int e = cursors[x]; e < moves->start[x + 1]; e++) {
+      const int mirror = moves_mirror(moves, cursors, x, e);
+      if (mirror < 0) return NULL;
+      const double out = moves->rate[e], back = moves->rate[mirror];
+      link[e] = link[mirror] = out == back ? out : sqrt(out) * sqrt(back);
     }
   }
-  return back;
+  return link;
 }
 
 laplacian moves_laplacian(const move_table *moves) {
-  double *link = moves_return_rates(moves), *exit = NEW(double, moves->n);
+  double *exit = NEW(double, moves->n);
   moves_exit_rates(moves, exit);
-  for (size_t e = 0; link && e < moves_count(moves); e++) {
-    if (link[e] != moves->rate[e]) link[e] = sqrt(link[e]) * sqrt(moves->rate[e]);
-  }
-  return (laplacian){{moves->n, moves->start, moves->to, link}, exit};
+  return (laplacian){{moves->n, moves->start, moves->to, symmetric_rates(moves)}, exit};
 }

@@ -24,8 +24,13 @@ typedef struct {
   const double *value;
 } entry_list;
 
-/* Adds up repeated entries, drops zeros, and adds diagonal entries to `diagonal`. */
-move_table moves_gather(size_t n, const entry_list *entries, double *diagonal);
+/* Counts the entries that are neither zero nor diagonal, and sets where each row of them starts. */
+size_t moves_tally(size_t n, const entry_list *entries, int *start);
+
+/* Sorts those entries into `to` and `rate`, and adds up repeated ones. Adds the diagonal entries to
+ * `diagonal`. */
+move_table moves_gather(size_t n, const entry_list *entries, int *start, int *to, double *rate,
+                        double *diagonal);
 
 /* The index of the move from x to y, or -1. */
 int moves_find(const move_table *moves, int x, int y);
@@ -33,8 +38,19 @@ int moves_find(const move_table *moves, int x, int y);
 /* The total rate out of each state. */
 void moves_exit_rates(const move_table *moves, double *exit);
 
-/* For each move, the rate of the move back. NULL if some move has none. */
-double *moves_return_rates(const move_table *moves);
+/* The Dirichlet form of f and g. */
+double moves_energy(const move_table *moves, const double *law, const double *f, const double *g);
+
+/* A walk over the pairs of opposite moves. It takes each state x in turn, and its moves from
+ * `cursors[x]` on, which lead to later states. */
+int *moves_cursors(const move_table *moves);
+
+/* The move back for move e of that walk, or -1. Rows are sorted, so moves into a state arrive in
+ * the order of that state's own row. */
+static inline int moves_mirror(const move_table *moves, int *cursors, size_t x, int e) {
+  const int y = moves->to[e], mirror = cursors[y]++;
+  return y > (int)x && mirror < moves->start[y + 1] && moves->to[mirror] == (int)x ? mirror : -1;
+}
 
 /* For a reversible chain, I - P scaled by the root of the stationary law is the symmetric matrix
  * with `exit` on its diagonal and minus `links.rate` off it. */

@@ -1,5 +1,6 @@
 #include "chains/relax.h"
 
+#include "base/cholesky.h"
 #include "base/memory.h"
 #include "base/scalar.h"
 
@@ -43,26 +44,65 @@ static void sweep(const level *here, bool forwards) {
   }
 }
 
-/* Scales `law` to sum to one, and stores it in `before` after comparing the two. */
-static bool has_settled(size_t n, double *law, double *before) {
+/* Scales `law` to sum to one and stores it in `after`, which may be `before`. Returns its largest
+ * relative change. */
+static double record_change(size_t n, double *law, const double *before, double *after) {
   double total = 0, change = 0;
   for (size_t x = 0; x < n; x++) total += law[x];
   for (size_t x = 0; x < n; x++) {
     law[x] = at_least(law[x] / total, least_weight);
     change = at_least(fabs(law[x] - before[x]) / (law[x] + least_meaningful), change);
-    before[x] = law[x];
+    after[x] = law[x];
   }
   R_CheckUserInterrupt();
-  return change <= settled_change;
+  return change;
+}
+
+enum { ROUND = 5 };
+
+/* Reduced-rank extrapolation: sets `law` to the blend of a round's iterates whose relative change
+ * is least. That removes the few slow modes that bottlenecks leave. */
+static void extrapolate(size_t n, const double *iterates, double *law) {
+  double products[ROUND * (ROUND + 1) / 2] = {0}, blend[ROUND], total = 0;
+  for (size_t x = 0; x < n; x++) {
+    const double scale = 1 / (law[x] + least_meaningful);
+    double change[ROUND];
+    for (size_t i = 0; i < ROUND; i++) {
+      change[i] = (iterates[(i + 1) * n + x] - iterates[i * n + x]) * scale;
+      for (size_t j = 0; j <= i; j++) products[packed_at(i, j)] += change[i] * change[j];
+    }
+  }
+  for (size_t i = 0; i < ROUND; i++) {
+    products[packed_at(i, i)] *= 1 + 1e-12;
+    blend[i] = 1;
+  }
+  if (!cholesky_factor(ROUND, products)) return;
+  cholesky_solve(ROUND, products, blend);
+  for (size_t i = 0; i < ROUND; i++) total += blend[i];
+  for (size_t x = 0; x < n; x++) {
+    double step = 0;
+    for (size_t i = 0; i < ROUND; i++) step += blend[i] * (iterates[(i + 1) * n + x] - law[x]);
+    law[x] += clamp(step / total, -law[x] / 2, law[x]);
+  }
 }
 
 bool relax_by_sweeps(const move_table *arrivals, size_t max_sweeps, double *law) {
+  const size_t n = arrivals->n;
   const level finest = finest_level(arrivals, law);
-  double *before = NEW(double, arrivals->n);
-  for (size_t done = 0; done < max_sweeps; done += 2) {
-    sweep(&finest, true);
-    sweep(&finest, false);
-    if (has_settled(arrivals->n, law, before)) return true;
+  double *iterates = NEW_TABLE(double, max_sweeps ? ROUND + 1 : 0, n);
+  for (size_t done = 0; done < max_sweeps; done += 2 * (size_t)ROUND) {
+    memcpy(iterates, law, n * sizeof(double));
+    double change = 0;
+    for (size_t i = 0; i < ROUND; i++) {
+      sweep(&finest, true);
+      sweep(&finest, false);
+      change = record_change(n, law, iterates + i * n, iterates + (i + 1) * n);
+      if (change <= settled_change) return true;
+    }
+    if (change > 0.1) continue;
+    extrapolate(n, iterates, law);
+    /* So long a leap shows a mode too slow for a small change to mean a small error. */
+    if (record_change(n, law, iterates + ROUND * n, iterates) > 1000 * change) return false;
   }
   return false;
 }
@@ -117,10 +157,12 @@ static void add_coarser_levels(level *here) {
     EACH_MOVE(e, arrivals, x) into[e] = lump[x], out_of[e] = lump[arrivals->to[e]], ones[e] = 1;
   }
   level *coarse = here->coarser = NEW(level, 1);
-  *coarse = (level){
-      .rate = ones, .exit = NEW(double, n), .law = NEW(double, n), .lumped = NEW(double, n)};
-  coarse->arrivals = moves_gather(n, &(entry_list){count, into, out_of, ones}, coarse->exit);
-  coarse->arrivals.rate = coarse->rate;
+  *coarse = (level){.exit = NEW(double, n), .law = NEW(double, n), .lumped = NEW(double, n)};
+  const entry_list entries = {count, into, out_of, ones};
+  int *start = NEW(int, n + 1);
+  const size_t most = moves_tally(n, &entries, start);
+  coarse->rate = NEW(double, most);
+  coarse->arrivals = moves_gather(n, &entries, start, NEW(int, most), coarse->rate, coarse->exit);
   for (size_t e = 0; e < count; e++)
     here->lumped_move[e] = moves_find(&coarse->arrivals, into[e] - 1, out_of[e] - 1);
   for (size_t x = 0; x < arrivals->n; x++) lump[x]--;
@@ -168,7 +210,7 @@ bool relax_by_lumping(const move_table *arrivals, size_t max_cycles, double *law
     do {
       /* Boosting may overshoot, so it is dropped if it has not worked by half time. */
       cycle(&finest, (size_t)-1, 2 * done < max_cycles ? 0.5 : 0);
-      settled = has_settled(arrivals->n, law, before);
+      settled = record_change(arrivals->n, law, before, before) <= settled_change;
     } while (++done % CYCLES_PER_LUMPING != 0 && !settled);
     memory_release(mark);
   }

@@ -36,6 +36,17 @@ struct set_problem {
   double *before, *after; /* intervals: the mass on either side of each state */
 };
 
+static set_problem open_problem(const set_gap_request *request, const double *flows,
+                                trial (*factor)(set_problem *, double),
+                                bool (*has_one_sign)(const set_problem *)) {
+  return (set_problem){.request = request,
+                       .flows = flows,
+                       .factor = factor,
+                       .has_one_sign = has_one_sign,
+                       .pivot = NEW(double, request->n),
+                       .mass = NEW(double, request->n)};
+}
+
 static double take_pivot(trial *result, double leak, double mass, double onward) {
   double pivot = leak + onward - result->shift * mass;
   if (pivot == 0) pivot = -at_least(DBL_EPSILON * (leak + onward), DBL_MIN);
@@ -205,16 +216,11 @@ static void load_subset(set_problem *set, unsigned bits) {
 
 void set_gaps_of_subsets(const double *dense_flows, const set_gap_request *request, double *gap) {
   const size_t n = request->n;
-  set_problem set = {.request = request,
-                     .flows = dense_flows,
-                     .factor = factor_subset,
-                     .has_one_sign = subset_has_one_sign,
-                     .pivot = NEW(double, n),
-                     .mass = NEW(double, n),
-                     .inner = NEW_TABLE(double, n, n),
-                     .leak = NEW(double, n),
-                     .reduced = NEW_TABLE(double, n, n),
-                     .members = NEW(int, n)};
+  set_problem set = open_problem(request, dense_flows, factor_subset, subset_has_one_sign);
+  set.inner = NEW_TABLE(double, n, n);
+  set.leak = NEW(double, n);
+  set.reduced = NEW_TABLE(double, n, n);
+  set.members = NEW(int, n);
   unsigned neighbours[SET_GAPS_MAX_STATES] = {0};
   for (size_t x = 0; x < n; x++) {
     for (size_t y = 0; y < n; y++) neighbours[x] |= (unsigned)(dense_flows[x * n + y] > 0) << y;
@@ -231,14 +237,9 @@ void set_gaps_of_subsets(const double *dense_flows, const set_gap_request *reque
 
 void set_gaps_of_intervals(const double *link, const set_gap_request *request, double *gap) {
   const size_t n = request->n;
-  set_problem set = {.request = request,
-                     .flows = link,
-                     .factor = factor_interval,
-                     .has_one_sign = interval_has_one_sign,
-                     .pivot = NEW(double, n),
-                     .mass = NEW(double, n),
-                     .before = NEW(double, n),
-                     .after = NEW(double, n)};
+  set_problem set = open_problem(request, link, factor_interval, interval_has_one_sign);
+  set.before = NEW(double, n);
+  set.after = NEW(double, n);
   for (size_t x = 1; x < n; x++) {
     set.before[x] = set.before[x - 1] + request->law[x - 1];
     set.after[n - 1 - x] = set.after[n - x] + request->law[n - x];

@@ -27,6 +27,10 @@ const double *field_masses(SEXP list, const char *name, size_t n) {
   return values;
 }
 
+int *put_integers(SEXP list, size_t at, size_t n) {
+  return INTEGER(SET_VECTOR_ELT(list, (R_xlen_t)at, Rf_allocVector(INTSXP, (R_xlen_t)n)));
+}
+
 static const int *as_targets(SEXP to, size_t count, size_t n) {
   require(TYPEOF(to) == INTSXP && length_of(to) == count, "to");
   const int *targets = INTEGER(to);
@@ -66,13 +70,23 @@ SEXP ffi_chain_gather(SEXP entries) {
                            field_integers(entries, "to", count, 1, (int)n),
                            field_doubles(entries, "value", count)};
   SEXP out = PROTECT(NAMED_LIST("start", "to", "rate", "hold", "exit"));
-  const move_table moves = moves_gather(n, &list, put_doubles(out, 3, n));
-  put_integer_copy(out, 0, moves.start, n + 1);
-  put_integer_copy(out, 1, moves.to, moves_count(&moves));
-  put_copy(out, 2, moves.rate, moves_count(&moves));
+  int *start = put_integers(out, 0, n + 1);
+  const size_t most = moves_tally(n, &list, start);
+  int *to = put_integers(out, 1, most);
+  double *rate = REAL(SET_VECTOR_ELT(out, 2, Rf_allocVector(REALSXP, (R_xlen_t)most)));
+  const move_table moves = moves_gather(n, &list, start, to, rate, put_doubles(out, 3, n));
   moves_exit_rates(&moves, put_doubles(out, 4, n));
+  for (R_xlen_t at = 1; at <= 2 && moves_count(&moves) < most; at++) {
+    SET_VECTOR_ELT(out, at, Rf_xlengthgets(VECTOR_ELT(out, at), (R_xlen_t)moves_count(&moves)));
+  }
   UNPROTECT(1);
   return out;
+}
+
+SEXP ffi_chain_energy(SEXP chain, SEXP f, SEXP g) {
+  const move_table moves = as_moves(chain);
+  return Rf_ScalarReal(moves_energy(&moves, field_masses(chain, "law", moves.n),
+                                    as_doubles(f, moves.n, "f"), as_doubles(g, moves.n, "g")));
 }
 
 SEXP ffi_chain_classes(SEXP chain) {

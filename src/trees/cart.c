@@ -5,10 +5,18 @@
 #include "base/threads.h"
 #include "trees/prune.h"
 
+#include <R_ext/Utils.h>
 #include <string.h>
 
 /* Up to this many rows, each value has a bin of its own. */
 enum { FEW_ROWS = 1000, CART_BINS = 255 };
+
+/* Only the main thread can be interrupted. Past this many values a tree takes several seconds, so
+ * folds stay on that thread. */
+static const double most_threaded_values = 5e7;
+
+/* Rows visited between checks for an interrupt. */
+enum { ROWS_PER_CHECK = 100000 };
 
 typedef struct {
   const cart_problem *problem;
@@ -19,6 +27,8 @@ typedef struct {
   uint32_t *rows;
   size_t *class_counts;
   double *errors, *squares; /* per node, on held-out rows */
+  bool on_main_thread;
+  size_t unchecked_rows;
 } cart_worker;
 
 typedef struct {
@@ -103,7 +113,11 @@ static void find_mode(const cart_worker *w, row_list rows, double *mode, double 
 
 /* No subtree can remove more than the node's risk, so below the least cost none is grown. */
 static bool describe_node(void *context, size_t node, row_list rows) {
-  const cart_worker *w = context;
+  cart_worker *w = context;
+  if (w->on_main_thread && (w->unchecked_rows += rows.n) > ROWS_PER_CHECK) {
+    w->unchecked_rows = 0;
+    R_CheckUserInterrupt();
+  }
   const cart_tree *t = &w->grown;
   t->rows[node] = (double)rows.n;
   if (w->problem->n_classes) {
@@ -201,6 +215,7 @@ static void cross_validate(cart_job *job) {
   cart_fit *fit = job->fit;
   const size_t n_folds = job->problem->n_folds;
   job->workers[0].grown = cart_tree_new(job);
+  job->workers[0].on_main_thread = threads_for(n_folds) == 1;
   for (size_t i = 1; i < threads_for(n_folds); i++) job->workers[i] = cart_worker_new(job);
   job->fold_errors = NEW_TABLE(double, n_folds, fit->n_costs);
   job->fold_squares = NEW_TABLE(double, n_folds, fit->n_costs);
@@ -229,10 +244,12 @@ cart_fit cart_grow(const cart_problem *problem) {
                   .fit = &fit};
   cart_worker *first = job.workers;
   *first = cart_worker_new(&job);
+  first->on_main_thread = true;
   for (size_t i = 0; i < n; i++) first->rows[i] = (uint32_t)i;
   grow_on(&job, first, (row_list){first->rows, n});
   fit.full = first->grown;
   list_costs(&fit, problem->least_cp * fit.full.risk[0]);
+  if ((double)n * (double)job.bins.n_features > most_threaded_values) threads_allow(1);
   if (problem->n_folds) cross_validate(&job);
   return fit;
 }

@@ -169,6 +169,20 @@ test_that("lumping finds the law of slow and of nearly reducible chains", {
   }
 })
 
+test_that("iteration shares mass out across a bottleneck of any width", {
+  set.seed(6)
+  n <- 1200
+  from <- rep(seq_len(n), 4)
+  side <- (from - 1) %/% (n / 2) * (n / 2)
+  to <- side + c(seq_len(n) %% (n / 2) + 1, sample(n / 2, 3 * n, replace = TRUE))
+  for (link in 10^c(1, -1, -4, -8, -12)) {
+    rates <- c(runif(4 * n), link, 3 * link)
+    moves <- gather_moves(n, c(from, 1, n), c(to, n, 1), rates)
+    exact <- .Call(ffi_chain_eliminate, moves, elimination_plan(moves, 0, transposed_moves(moves)))
+    expect_lt(max(abs(iterated_law(moves, transposed_moves(moves))$law / exact$law - 1)), 1e-8)
+  }
+})
+
 test_that("classes and periods are found", {
   step <- diag(7)[c(2, 3, 1, 5, 4, 1, 7), ]
   found <- chain_structure(step)

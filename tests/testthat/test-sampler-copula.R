@@ -16,7 +16,7 @@ test_that("latent correlations are recovered through skew, ties and missing valu
 })
 
 test_that("two median splits have Sheppard's correlation", {
-  hermite <- cbind(hermite_terms(0), hermite_terms(0))
+  hermite <- hermite_terms(list(0, 0))
   for (rho in c(-0.9, 0.1, 0.6)) {
     observed <- matrix(2 * asin(rho) / pi, 2, 2)
     expect_near(.Call(ffi_latent_correlations, observed, hermite, 1L)[1, 2], rho, 1e-4)
