@@ -19,11 +19,15 @@ SEXP ffi_boost_cross_validate(SEXP data, SEXP settings, SEXP seed, SEXP threads)
 SEXP ffi_cart(SEXP data, SEXP settings, SEXP threads);
 
 SEXP ffi_chain_gather(SEXP entries);
+SEXP ffi_chain_energy(SEXP chain, SEXP f, SEXP g);
 SEXP ffi_chain_classes(SEXP chain);
 SEXP ffi_chain_plan(SEXP chain, SEXP transpose, SEXP last);
 SEXP ffi_chain_detailed_balance(SEXP chain);
 SEXP ffi_chain_eliminate(SEXP chain, SEXP plan);
 SEXP ffi_chain_relax(SEXP transpose, SEXP max_sweeps, SEXP max_cycles);
+
+SEXP ffi_chain_near_cells(SEXP centres, SEXP reach);
+SEXP ffi_chain_integrate_cells(SEXP nodes, SEXP pairs, SEXP kernel);
 
 SEXP ffi_chain_product(SEXP left, SEXP right, SEXP normalize, SEXP threads);
 SEXP ffi_chain_steps(SEXP chain, SEXP laws, SEXP steps, SEXP threads);
