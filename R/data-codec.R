@@ -62,8 +62,17 @@ category_codec <- function(x, labels, counts) {
   )
 }
 
-to_ticks <- function(codec, x) {
-  if (codec$whole) round(as.double(x) * codec$power) / codec$step else as.double(x)
+# Looks up or rescales these `rows` of `x`, as src/synth/recode.h says, in the type of `prototype`.
+recode <- function(x, rows, how, prototype = double()) {
+  .Call(ffi_recode, x, rows, how, prototype, thread_count())
+}
+
+rescaling <- function(times, over, rounds = FALSE, range = NULL) {
+  list(times = times, over = over, rounds = rounds, range = as.double(range %||% c(-Inf, Inf)))
+}
+
+to_ticks <- function(codec, x, rows = NULL) {
+  recode(x, rows, rescaling(codec$power, codec$step, rounds = codec$whole))
 }
 
 # The ends move inwards if they are finer than the precision.
@@ -78,29 +87,39 @@ range_in_ticks <- function(codec, range) {
 
 from_ticks <- function(codec, ticks) ticks * codec$step / codec$power
 
-encode <- function(codec, x, start) {
+encode <- function(codec, x, start, rows = NULL) {
   if (is.null(codec$labels)) {
-    return(to_ticks(codec, x))
+    return(to_ticks(codec, x, rows))
   }
-  coded <- code_labels(x)
-  codes <- match(coded$labels, codec$labels)[coded$codes] - 1
-  rare <- which(is.na(codes) & !is.na(coded$codes))
-  # A rare label passes for a common one: the same throughout a subject, in proportion overall.
-  evenly <- (findInterval(rare - 1L, start) * (sqrt(5) - 1) / 2) %% 1
-  codes[rare] <- findInterval(evenly, cumsum(codec$share)[-length(codec$share)])
+  if (is.character(x)) {
+    x <- match(if (is.null(rows)) x else x[rows], c(codec$labels, NA), length(codec$labels) + 2L)
+    table <- c(seq_along(codec$labels) - 1, NA, -1)
+    rows <- NULL
+  } else {
+    labels <- if (is.factor(x)) levels(x) else c("FALSE", "TRUE")
+    table <- replace(match(labels, codec$labels, 0L) - 1, is.na(labels), NA)
+  }
+  codes <- recode(x, rows, list(table = table, first = as.integer(!is.logical(x))))
+  rare <- if (-1 %in% table) which(codes < 0)
+  if (length(rare)) {
+    # A rare label passes for a common one: the same throughout a subject, in proportion overall.
+    evenly <- (findInterval(rare - 1L, start) * (sqrt(5) - 1) / 2) %% 1
+    codes[rare] <- findInterval(evenly, cumsum(codec$share)[-length(codec$share)])
+  }
   codes
 }
 
-decode <- function(codec, values) {
+decode <- function(codec, values, rows = NULL) {
   prototype <- codec$prototype
   if (is.null(codec$labels)) {
-    x <- from_ticks(codec, values)
-    if (!is.null(codec$range)) x <- pmin(pmax(x, codec$range[1]), codec$range[2])
-  } else {
-    labels <- if (is.factor(prototype)) match(codec$labels, levels(prototype)) else codec$labels
-    x <- as.vector(labels, typeof(prototype))[values + 1]
+    return(recode(values, rows, rescaling(codec$step, codec$power, range = codec$range), prototype))
   }
-  restore_type(x, prototype)
+  if (is.character(prototype)) {
+    places <- list(table = as.double(seq_along(codec$labels)), first = 0L)
+    return(codec$labels[recode(values, rows, places, integer())])
+  }
+  table <- if (is.factor(prototype)) match(codec$labels, levels(prototype)) else codec$labels == "TRUE"
+  recode(values, rows, list(table = as.double(table), first = 0L), prototype)
 }
 
 restore_type <- function(x, prototype) {
@@ -112,20 +131,25 @@ restore_type <- function(x, prototype) {
 # New numeric ids start above a power of ten that no real id reaches, so that the two cannot be
 # joined by mistake. Real ids too large for that are far from the new ones anyway.
 id_codec <- function(x) {
-  largest <- if (is.numeric(x)) max(1, abs(range(x))) else Inf
+  largest <- if (is_category(x)) Inf else max(1, abs(as.double(range(x))))
   offset <- if (largest < 1e9) 10^(floor(log10(largest)) + 1) else 0
   list(prototype = prototype_of(x), offset = offset)
 }
 
 new_id_prefix <- "synthetic-"
 
-new_ids <- function(codec, n) {
+# The ids of the subjects at these `places` in a copy of `n`.
+new_ids <- function(codec, n, places = seq_len(n)) {
   prototype <- codec$prototype
-  if (is.numeric(prototype)) {
-    return(restore_type(codec$offset + seq_len(n), prototype))
+  if (!is_category(prototype)) {
+    return(restore_type(codec$offset + places, prototype))
   }
-  labels <- sprintf("%s%0*d", new_id_prefix, nchar(as.integer(n)), seq_len(n))
-  if (is.factor(prototype)) factor(labels, labels, ordered = is.ordered(prototype)) else labels
+  labels <- sprintf("%s%0*d", new_id_prefix, nchar(as.integer(n)), as.integer(places))
+  if (is.factor(prototype)) {
+    structure(seq_along(labels), levels = labels, class = class(prototype))
+  } else {
+    labels
+  }
 }
 
 frame_class <- function(data) c(if (inherits(data, "tbl_df")) c("tbl_df", "tbl"), "data.frame")

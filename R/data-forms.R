@@ -113,16 +113,17 @@ spells_codes <- function(x, numbers) {
   is.factor(x) || common_digits(range(numbers)) >= 7
 }
 
+limit_sign <- "^ *[<>]=? *"
+
 # Numbers among which some are detection limits, as in "<0.5". Each of the `limits` is read as the
 # next number beyond it. NULL for any other text, or if a measurement has that number too.
 parse_censored <- function(x, name, call) {
   text <- if (is.factor(x)) levels(x) else unique(as.vector(x))
-  sign <- "^ *[<>]=? *"
-  is_limit <- has_shape(text, sign)
+  is_limit <- has_shape(text, limit_sign)
   if (!any(is_limit) || sum(!is_limit) <= max_codes) {
     return(NULL)
   }
-  parsed <- parse_text(sub(sign, "", text, useBytes = TRUE), name, call)
+  parsed <- parse_text(sub(limit_sign, "", text, useBytes = TRUE), name, call)
   numbers <- parsed$values
   if (parsed$type != "number" || anyNA(numbers[is_limit])) {
     return(NULL)

@@ -2,15 +2,16 @@
 # of each column (R/data-forms.R). restore_frame() puts the shell on a plain copy.
 
 # Also returns `declared`, less the arguments not given, and with a `time` in any case. Labels and
-# named visits that fewer than `least` subjects have are left out.
-read_cohort <- function(data, declared, least, call, keep = names(data)) {
+# named visits that fewer than `least` subjects have are left out. A `reader(x, name, role)` takes
+# the place of read_column().
+read_cohort <- function(data, declared, least, call, keep = names(data), reader = NULL) {
   check_declared(data, declared, call)
   declared <- lapply(declared[lengths(declared) > 0], as.vector)
   keys <- unlist(declared[c("id", "time")])
   columns <- .subset(data, names(data) %in% c(keys, keep))
   check_id(data, declared$id, call)
   subject <- read_column(data[[declared$id]], declared$id, "id", function(...) FALSE, call)$values
-  read <- read_frame(data, columns, declared, shared_test(subject, least), call)
+  read <- read_frame(data, columns, declared, reader %||% frame_reader(subject, least, call))
   blank <- checked_blank_rows(read$data, keys, call)
   if (is.null(declared$time)) {
     declared$time <- utils::tail(make.unique(c(names(data), "(row order)")), 1)
@@ -38,7 +39,7 @@ read_cohort <- function(data, declared, least, call, keep = names(data)) {
 # In a table, a row with nothing in it can be a subject. It is taken for a blank line if the table
 # has several columns, and one of them is otherwise complete.
 read_table <- function(data, least, call) {
-  read <- read_frame(data, as.list(data), list(), shared_test(seq_len(nrow(data)), least), call)
+  read <- read_frame(data, as.list(data), list(), frame_reader(seq_len(nrow(data)), least, call))
   blank <- blank_rows(read$data)
   is_complete <- function(x) sum(is.na(x)) == length(blank)
   if (length(blank) && length(data) > 2 && any(vapply(read$data, is_complete, TRUE))) {
@@ -47,15 +48,10 @@ read_table <- function(data, least, call) {
   read
 }
 
-read_frame <- function(data, columns, declared, is_shared, call) {
+read_frame <- function(data, columns, declared, reader) {
   roles <- ifelse(names(columns) %in% c(declared$time, declared$follow_up), "time", "value")
   roles[names(columns) %in% declared$id] <- "id"
-  read <- Map(
-    function(x, name, role) read_column(x, name, role, is_shared, call),
-    columns,
-    names(columns),
-    roles
-  )
+  read <- Map(reader, columns, names(columns), roles)
   list(
     data = new_frame(lapply(read, `[[`, "values"), "data.frame", nrow(data)),
     shell = list(
@@ -67,14 +63,17 @@ read_frame <- function(data, columns, declared, is_shared, call) {
   )
 }
 
-shared_test <- function(subject, least) {
-  function(x, values) {
-    if (length(values) == 0) {
-      return(logical())
-    }
-    pairs <- vctrs::data_frame(value = match(x, values, incomparables = NA), subject = subject)
-    least == 1 | tabulate(vctrs::vec_unique(pairs)$value, length(values)) >= least
+frame_reader <- function(subject, least, call) {
+  is_shared <- function(x, values) {
+    if (length(values)) least == 1 | subjects_with(x, values, subject) >= least else logical()
   }
+  function(x, name, role) read_column(x, name, role, is_shared, call)
+}
+
+# How many distinct subjects have each of `values` in `x`.
+subjects_with <- function(x, values, subject) {
+  pairs <- vctrs::data_frame(value = match(x, values, incomparables = NA), subject = subject)
+  tabulate(vctrs::vec_unique(pairs)$value, length(values))
 }
 
 # The rows with nothing in any column. Few are left to look at after the `first` column.
@@ -88,6 +87,9 @@ blank_rows <- function(columns, first = 1L) {
 
 # Those of a table whose `keys` must be complete in all other rows.
 checked_blank_rows <- function(columns, keys, call) {
+  if (!any(vapply(.subset(columns, keys), function(x) anyNA(x) || is_text(x), TRUE))) {
+    return(integer())
+  }
   blank <- blank_rows(columns, keys[[1]])
   if (length(blank) == length(columns[[1]])) {
     abort_input("{.arg data} has only empty rows.", call)
@@ -119,12 +121,4 @@ restore_frame <- function(copy, shell) {
     frame <- dplyr::grouped_df(frame, shell$groups)
   }
   frame
-}
-
-# A synthetic cohort in the shape of the real one.
-restore_cohort <- function(copy, model) {
-  for (name in names(Filter(function(entry) isTRUE(entry$first_row_only), model$schema))) {
-    copy[[name]][duplicated(copy[[model$declared$id]])] <- NA
-  }
-  restore_frame(copy, model$shell)
 }

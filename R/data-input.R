@@ -128,11 +128,11 @@ check_complete <- function(x, name, arg, call) {
 
 check_id <- function(data, id, call) {
   type <- column_type(data[[id]])
-  if (!type %in% c("number", "integer", "text", "factor", "ordered factor")) {
+  if (type %in% c("date-time", "duration")) {
     abort_input(
       c(
         "The {.arg id} column {.val {id}} has type {type}.",
-        i = "Subjects must be told apart by numbers, text or a factor."
+        i = "Subjects must be told apart by numbers, text, a factor or dates."
       ),
       call
     )

@@ -10,7 +10,8 @@ limits <- list(
   levels = 2000L,
   magnitude = 1e100,
   rank = 50L,
-  cells = 2e9
+  cells = 2e9,
+  files = 1e5
 )
 
 checked_protection <- function(protect, min_subjects, call) {

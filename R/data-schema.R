@@ -137,17 +137,19 @@ with_role <- function(schema, ...) names(schema)[vapply(schema, `[[`, "", "role"
 
 # A baseline column has one value per subject: the first that is not missing.
 column_series <- function(entry, name, block) {
-  x <- block$column(name)
   start <- block$start
-  if (entry$role == "baseline") {
-    rows <- first_rows(start)
-    if (anyNA(x)) {
-      seen <- rev(which(!is.na(x)))
-      rows[row_owners(start)[seen]] <- seen
-    }
-    x <- x[rows]
-    start <- c(0L, seq_along(rows))
+  if (entry$role != "baseline") {
+    return(list(values = encode(entry$codec, block$data[[name]], start, block$rows), start = start))
   }
+  rows <- first_rows(start)
+  x <- block$data[[name]][if (is.null(block$rows)) rows else block$rows[rows]]
+  if (anyNA(x)) {
+    x <- block$column(name)
+    seen <- rev(which(!is.na(x)))
+    rows[row_owners(start)[seen]] <- seen
+    x <- x[rows]
+  }
+  start <- c(0L, seq_along(rows))
   list(values = encode(entry$codec, x, start), start = start)
 }
 

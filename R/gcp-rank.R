@@ -77,19 +77,33 @@ choose_rank <- function(x, ranks, spec, holdout, call, epsilon = 1, start = 1, t
   spec$ridge <- spec$ridge %||% 0
   problem <- with_progress(read_problem(x, spec, call), "Choosing the rank")
   parts <- hold_out(problem, holdout, call)
+  negligible <- negligible_gain(problem) / problem$weight
   trials <- list()
-  trial <- NULL
-  for (rank in ranks) {
-    trial <- try_rank(parts, rank, choose_ridge, trial$ridge %||% 0)
+  choice <- NULL
+  try_one <- function(task) {
+    trial <- try_rank(parts, task$rank, choose_ridge, task$ridge)
     trial$fit_score <- training_score(parts$training, trial$run, x, spec)
-    trials <- c(trials, list(trial[names(trial) != "run"]))
-    scores <- rank_scores(trials, negligible_gain(problem) / problem$weight)
-    rules <- c(holdout = holdout_rank(scores), elbow = elbow_rank(scores, epsilon, start))
-    if (!try_all && rank >= start && all(length(trials) >= match(rules, ranks) + c(3, 1))) {
-      break
-    }
+    trial[names(trial) != "run"]
   }
-  list(rules = rules, scores = scores)
+  add_trial <- function(trial, i) {
+    trials <<- c(trials, list(trial))
+    scores <- rank_scores(trials, negligible)
+    rules <- c(holdout = holdout_rank(scores), elbow = elbow_rank(scores, epsilon, start))
+    choice <<- list(rules = rules, scores = scores)
+    if (!is.null(problem$report)) problem$report()
+  }
+  is_done <- function() {
+    !try_all &&
+      ranks[length(trials)] >= start &&
+      all(length(trials) >= match(choice$rules, ranks) + c(3, 1))
+  }
+  # The ranks of a wave can be tried side by side. They start from the last ridge chosen before it.
+  for (wave in split(ranks, if (choose_ridge) (seq_along(ranks) + 1) %/% 3 else 1)) {
+    ridge <- if (length(trials)) trials[[length(trials)]]$ridge else 0
+    run_tasks(length(wave), try_one, add_trial, function(i) list(rank = wave[i], ridge = ridge), is_done)
+    if (is_done()) break
+  }
+  choice
 }
 
 checked_ranks <- function(ranks, dim, call) {

@@ -149,7 +149,7 @@ gcp_search <- function(problem, rank, weights, starts, rescues) {
     if (level == last) problem else problem_rows(problem, mode, samples[[level]])
   }
   part <- problem_at(1)
-  runs <- lapply(seq_len(starts), function(start) {
+  runs <- map_tasks(starts, function(start) {
     rescue(part, widen_and_prune(part, dominant_components(part, rank), rank), rank, rescues)
   })
   best <- runs[[order(vapply(runs, `[[`, 0, "objective"))[1]]]

@@ -2,26 +2,14 @@
 # slots in src/synth/board.h do.
 format_version <- 1L
 
-# `block_size` is in rows.
-fit_model <- function(
-  data,
-  declared,
-  rank,
-  loss,
-  call,
-  sampler = "trees",
-  block_size = block_rows(length(data)),
-  least = min_subjects
-) {
-  report <- local_progress()$report
-  visits <- sort_visits(data, declared$id, declared$time)
-  n_subjects <- length(visits$counts)
-  check_visit_counts(visits$counts, declared$id, call, least)
+# `cohort` is from new_cohort().
+fit_model <- function(cohort, declared, rank, loss, call, sampler = "trees") {
+  blocks <- capped_blocks(cohort)
+  least <- blocks$least
+  n_subjects <- length(cohort$counts)
   check_rank(rank, n_subjects, least, call)
-  cap <- visit_cap(visits$counts, least)
-  blocks <- frame_blocks(data, visits, cap, report, block_size, least)
 
-  schema <- assign_losses(fit_schema(blocks, data, declared, call), loss, call)
+  schema <- assign_losses(fit_schema(blocks, cohort$columns, declared, call), loss, call)
   timing <- fit_clock_margins(blocks, schema[[declared$time]], declared$time)
   cohorts <- cohort_blocks(blocks, schema, declared)
   layout <- new_layout(schema, declared, timing, visits_never_empty(cohorts, schema), least)

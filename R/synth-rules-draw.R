@@ -3,10 +3,15 @@
 
 redraws <- list(per_subject = 4L, found = 40L, stalled = 200L, hopeless = 5000L, pool = 200000L)
 
-# A function that draws one copy of `n` subjects.
-ruled_drawer <- function(model, n, given, call) {
+# The `conditions` that a copy must meet, and the `guard` that tests them during the walk.
+drawing_rules <- function(model) {
   conditions <- c(model$structure$conditions, promise_conditions(model$structure))
-  guard <- if (length(conditions)) compile_rules(model, conditions)
+  list(conditions = conditions, guard = if (length(conditions)) compile_rules(model, conditions))
+}
+
+# The columns of `n` subjects.
+draw_ruled <- function(model, rules, n, given, call) {
+  conditions <- rules$conditions
   new_subjects <- function(who) {
     if (is.null(given)) {
       return(draw_admitted(model, length(who), call))
@@ -16,20 +21,18 @@ ruled_drawer <- function(model, n, given, call) {
   attempt <- function(who, values) {
     subjects <- place_subjects(model, values, length(who))
     draft <- list(who = who, subjects = subjects)
-    draft$visits <- draw_visits(model, c(subjects, list(rules = guard)))
+    draft$visits <- draw_visits(model, c(subjects, list(rules = rules$guard)))
     draft$columns <- restore_columns(model, draft, given)
     draft$broken <- broken_conditions(conditions, draft, given_rows(given, who))
     draft
   }
-  function() {
-    drafts <- draw_until_kept(n, new_subjects, attempt, conditions, call)
-    draft <- if (length(drafts) == 1) drafts[[1]] else join_drafts(drafts)
-    columns <- draft$columns %||% restore_columns(model, draft, given)
-    if (any(vapply(drafts, function(x) any(x$broken[x$accepted, ]), TRUE))) {
-      columns <- clip_derived(columns, model$structure$columns)
-    }
-    new_frame(columns, "data.frame", length(columns[[1]]))
+  drafts <- draw_until_kept(n, new_subjects, attempt, conditions, call)
+  draft <- if (length(drafts) == 1) drafts[[1]] else join_drafts(drafts)
+  columns <- draft$columns %||% restore_columns(model, draft, given)
+  if (any(vapply(drafts, function(x) any(x$broken[x$accepted, ]), TRUE))) {
+    columns <- clip_derived(columns, model$structure$columns)
   }
+  columns
 }
 
 draw_until_kept <- function(n, new_subjects, attempt, conditions, call) {

@@ -118,7 +118,7 @@ constant_value <- function(expr, env, refuse) {
 }
 
 check_rule_columns <- function(rule, declared, call) {
-  used <- c(rule$column, all.vars(rule$expr))
+  used <- rule_columns(rule)
   problem <- if (!length(used)) {
     "It names no column of {.arg data}."
   } else if (any(declared$id %in% used)) {
@@ -131,54 +131,79 @@ check_rule_columns <- function(rule, declared, call) {
   }
 }
 
-# Tries a declared rule on the real cohort, and adds it to the search (R/synth-structure.R).
-adopt_rule <- function(search, rule, call) {
-  view <- search$all
-  refuse <- function(problem, ...) {
-    abort_input(c("The rule {.code {rule$text}} cannot be used.", x = problem), call, ...)
-  }
-  values <- tryCatch(evaluate_rule(rule, view$typed, search$scope), error = function(error) {
-    refuse("It fails on the real data.", parent = error)
-  })
-  if (!length(values) %in% c(1, view$n) || !(derives(rule) || is.logical(values))) {
-    refuse("It must give {if (derives(rule)) 'a value' else 'TRUE or FALSE'} for each row.")
-  }
-  if (!derives(rule)) {
-    if (all(is.na(values))) {
-      refuse("It is undecided in every real row. Check the types of its columns.")
-    }
-    return(add_rule(search, report_breaks(rule, which(!values), view, call)))
-  }
-  if (!may_derive(search, rule$column, all.vars(rule$expr), fixed = NULL)) {
-    refuse("{.val {rule$column}} is derived twice, or from itself.")
-  }
-  real <- view$typed(rule$column)
-  if (all(!is_category(real), !is.logical(values), is_category(values))) {
-    refuse("It gives categories, but {.val {rule$column}} holds numbers.")
-  }
-  rule <- report_breaks(rule, which(differs_from(real, values)), view, call)
-  add_derived(search, rule, keeps_gaps = any(is.na(real) != is.na(values)))
+refuse_rule <- function(rule, problem, call, ...) {
+  abort_input(c("The rule {.code {rule$text}} cannot be used.", x = problem), call, ...)
 }
 
-differs_from <- function(real, values) {
+# Tries the declared rules on the real cohort. A derived column `keeps_gaps` if they are its own.
+tried_rules <- function(rules, cohort, call) {
+  if (!length(rules)) {
+    return(rules)
+  }
+  try_block <- function(block) lapply(rules, try_rule, block, rule_scope(block$start), call)
+  trials <- sum_blocks(cohort$blocks, "Trying the rules", try_block, function(a, b) Map(rbind, a, b))
+  Map(rules, trials, f = function(rule, trial) {
+    if (!derives(rule) && sum(trial[, "decided"]) == 0) {
+      refuse_rule(rule, "It is undecided in every real row. Check the types of its columns.", call)
+    }
+    if (sum(trial[, "broken"]) > 0) {
+      warn_broken(rule, sum(trial[, "broken"]), cohort$locate(min(trial[, "first"])), call)
+      rule$text <- paste(rule$text, "(which the real data break)")
+    }
+    list(rule = rule, keeps_gaps = sum(trial[, "gaps"]) > 0)
+  })
+}
+
+try_rule <- function(rule, block, scope, call) {
+  values <- tryCatch(evaluate_rule(rule, block$column, scope), error = function(error) {
+    refuse_rule(rule, "It fails on the real data.", call, parent = error)
+  })
+  if (!length(values) %in% c(1, max(block$start)) || !(derives(rule) || is.logical(values))) {
+    refuse_rule(
+      rule,
+      "It must give {if (derives(rule)) 'a value' else 'TRUE or FALSE'} for each row.",
+      call
+    )
+  }
+  real <- if (derives(rule)) block$column(rule$column)
+  if (all(derives(rule), !is_category(real), !is.logical(values), is_category(values))) {
+    refuse_rule(rule, "It gives categories, but {.val {rule$column}} holds numbers.", call)
+  }
+  broken <- which(if (derives(rule)) differs_from(real, values) else !values)
+  cbind(
+    decided = sum(!is.na(values)),
+    broken = length(broken),
+    first = min(block$origin[broken], Inf),
+    gaps = sum(is.na(real) != is.na(values))
+  )
+}
+
+# Adds one of the tried_rules() to the search (R/synth-structure.R).
+adopt_rule <- function(search, tried, call) {
+  rule <- tried$rule
+  if (!derives(rule)) {
+    return(add_rule(search, rule))
+  }
+  if (!may_derive(search, rule$column, all.vars(rule$expr), fixed = NULL)) {
+    refuse_rule(rule, "{.val {rule$column}} is derived twice, or from itself.", call)
+  }
+  add_derived(search, rule, tried$keeps_gaps)
+}
+
+differs_from <- function(real, values, leeway = 1) {
   if (is_category(real)) {
     return(as.character(real) != as.character(if (is.logical(real)) as.logical(values) else values))
   }
-  abs(as.double(real) - as.double(values)) > rounding_slack(as.double(real))
+  abs(as.double(real) - as.double(values)) > leeway * rounding_slack(as.double(real))
 }
 
-report_breaks <- function(rule, rows, view, call) {
-  if (length(rows)) {
-    cli::cli_warn(
-      c(
-        "The real data break the rule {.code {rule$text}} in {length(rows)} row{?s}, first in row
-         {min(view$rows[rows])}.",
-        i = "Synthetic rows will keep to it all the same."
-      ),
-      class = "longsynth_rule_broken",
-      call = call
-    )
-    rule$text <- paste(rule$text, "(which the real data break)")
-  }
-  rule
+warn_broken <- function(rule, n, place, call) {
+  cli::cli_warn(
+    c(
+      "The real data break the rule {.code {rule$text}} in {n} row{?s}, first in {place}.",
+      i = "Synthetic rows will keep to it all the same."
+    ),
+    class = "longsynth_rule_broken",
+    call = call
+  )
 }

@@ -1,30 +1,31 @@
 # The state that the finders share. Its `terms` are what others may be computed from: the time, a
 # few functions of the visits, and the columns in `names`. `sample` has them as a matrix of numbers.
 
-# Sorted rows of a cohort: `at` picks some, which must include each picked subject's first.
-cohort_view <- function(data, visits, at = NULL) {
-  start <- run_starts(visits$counts)
+# Rows of a block: `at` picks some, which must include each picked subject's first.
+block_view <- function(block, at = NULL) {
+  start <- block$start
+  counts <- diff(start)
   owner <- if (is.null(at)) row_owners(start) else findInterval(at - 1L, start)
-  rows <- if (is.null(at)) visits$rows else visits$rows[at]
-  visit <- (at %||% seq_along(rows)) - start[owner]
+  visit <- (at %||% seq_along(owner)) - start[owner]
   is_first <- visit == 1L
   list(
-    n = length(rows),
-    rows = rows,
-    start = c(which(is_first) - 1L, length(rows)),
+    n = length(owner),
+    start = c(which(is_first) - 1L, length(owner)),
     owner = cumsum(is_first),
     visit = visit,
-    count = visits$counts[owner],
+    count = counts[owner],
     is_first = is_first,
-    is_last = visit == visits$counts[owner],
+    is_last = visit == counts[owner],
     later = which(!is_first & c(0L, diff(visit)) == 1L),
-    typed = function(name) data[[name]][rows]
+    typed = if (is.null(at)) block$column else function(name) block$column(name)[at]
   )
 }
 
+screened_subjects <- function(n_columns) max(300, ceiling(1.3 * n_columns))
+
 # The first few visits and the last one of evenly spaced subjects.
 sampled_rows <- function(counts, n_columns, rows = 1200) {
-  n <- min(length(counts), max(300, ceiling(1.3 * n_columns)))
+  n <- min(length(counts), screened_subjects(n_columns))
   subjects <- round(seq(1, length(counts), length.out = n))
   before <- run_starts(counts)[subjects]
   early <- sequence(pmin(counts[subjects], max(3, rows %/% n)), before + 1L)
@@ -51,16 +52,20 @@ visit_terms <- function(time) {
   )
 }
 
-new_search <- function(data, visits, declared, least, excluded) {
-  all <- cohort_view(data, visits)
-  at <- sampled_rows(visits$counts, length(data))
+# `data` has the columns that the model will be fitted to, without their values, and `recipes` say
+# how to make those that are not real. `checks` are conditions that the rules take for granted.
+new_search <- function(block, data, declared, least, excluded) {
+  all <- block_view(block)
+  at <- sampled_rows(diff(block$start), length(data))
   search <- rlang::env(
     emptyenv(),
-    data = as.list(data),
+    data = data,
+    recipes = list(),
+    checks = list(),
     declared = declared,
     least = least,
     all = all,
-    some = cohort_view(data, visits, at),
+    some = block_view(block, at),
     scope = rule_scope(all$start),
     fixed = unlist(declared[c("time", "follow_up", "event")]),
     rules = list(),
@@ -209,20 +214,27 @@ add_derived <- function(search, rule, keeps_gaps = FALSE) {
   add_rule(search, rule)
 }
 
-put_column <- function(search, name, sorted) {
-  sorted[search$all$rows] <- sorted
-  search$data[[name]] <- sorted
+add_check <- function(search, expr) search$checks <- c(search$checks, list(new_rule("", expr)))
+
+# In any block, column `name` will be `make(view, ...)`.
+put_column <- function(search, name, make, ...) {
+  search$recipes[[name]] <- list(make = make, arguments = list(...))
+  search$data[[name]] <- make(search$all, ...)[0]
 }
 
-# A new column for the model to draw in place of column `source`. Returns its symbol.
-add_hidden <- function(search, source, suffix, sorted, is_baseline = TRUE) {
+# A new column, `make(view, source, ...)`, for the model to draw in place of column `source`.
+# Returns its symbol.
+add_hidden <- function(search, source, suffix, make, ..., is_baseline = TRUE) {
   taken <- union(names(search$data), c(names(search$terms), names(search$inputs)))
   name <- utils::tail(make.unique(c(taken, paste(source, suffix))), 1)
-  put_column(search, name, sorted)
+  put_column(search, name, make, source, ...)
   search$hidden[[name]] <- source
   search$declared$baseline <- c(search$declared$baseline, name[is_baseline])
   as.name(name)
 }
+
+first_values <- function(view, name) first_of(view, view$typed(name))
+last_values <- function(view, name) last_of(view, view$typed(name))
 
 # The baseline column that has each subject's first or last value of column `name`, if any.
 baseline_copy <- function(search, name, end_of) {
@@ -239,12 +251,12 @@ baseline_copy <- function(search, name, end_of) {
 
 # An expression for each subject's first value of a column that is about to be derived.
 origin_of <- function(search, name) {
-  values <- first_of(search$all, search$all$typed(name))
+  values <- first_values(search$all, name)
   if (length(unique(values)) == 1) {
     return(plain_values(values[1]))
   }
   copy <- baseline_copy(search, name, first_of)
-  if (is.null(copy)) add_hidden(search, name, "at entry", values) else as.name(copy)
+  if (is.null(copy)) add_hidden(search, name, "at entry", first_values) else as.name(copy)
 }
 
 # The number with the fewest digits from `lower` to `upper`.

@@ -35,12 +35,18 @@ adopt_one_way <- function(search, name) {
     strictly <- is_fine && all(steps != 0)
     return(add_condition(search, text, one_way_condition(as.name(name), rising, strictly)))
   }
-  tick <- tick_of(x)
-  steps <- if (tick > 0) signif(round(steps / tick) * tick, 15) else steps
-  step <- add_hidden(search, name, "step", replace(x * NA, moves$rows, steps), FALSE)
+  step <- add_hidden(search, name, "step", value_steps, tick_of(x), is_baseline = FALSE)
+  add_check(search, one_way_condition(as.name(name), rising, FALSE))
   expr <- bquote(.(origin_of(search, name)) + ifelse(.(is_first_visit), 0, cumsum(.(step))))
   add_derived(search, new_rule(text, expr, name))
   add_condition(search, "", missing_condition(step, is_first_visit, TRUE))
+}
+
+value_steps <- function(view, name, tick) {
+  x <- as.double(view$typed(name))
+  moves <- value_moves(view, x)
+  steps <- moves$to - moves$from
+  replace(x * NA, moves$rows, if (tick > 0) signif(round(steps / tick) * tick, 15) else steps)
 }
 
 find_transitions <- function(search) {

@@ -91,10 +91,10 @@ derive_stops <- function(search, stop, text, shift, lengths) {
   end <- if (!is.null(copy)) {
     as.name(copy)
   } else if (may_end) {
-    add_hidden(search, stop, "at the end", last_of(search$all, search$all$typed(stop)))
+    add_hidden(search, stop, "at the end", last_values)
   } else {
-    last <- round(last_of(search$all, lengths), 10)
-    call("+", time, add_hidden(search, stop, "after the last start", last))
+    last <- add_hidden(search, stop, "after the last start", last_offsets, search$declared$time)
+    call("+", time, last)
   }
   if (may_end && as.character(end) %in% names(search$data)) {
     set_follow_up(search, as.character(end))
@@ -106,7 +106,15 @@ derive_stops <- function(search, stop, text, shift, lengths) {
   }
 }
 
+time_offsets <- function(view, name, time) {
+  round(as.double(view$typed(name)) - as.double(view$typed(time)), 10)
+}
+
+last_offsets <- function(view, name, time) last_of(view, time_offsets(view, name, time))
+
 set_follow_up <- function(search, name) {
+  end <- as.name(name)
+  add_check(search, bquote(.(as.name(search$declared$time)) <= .(end) & .(end) == first(.(end))))
   search$declared$follow_up <- name
   search$fixed <- c(search$fixed, name)
 }
@@ -146,7 +154,7 @@ find_last_row_events <- function(search) {
     if (!all(sure | name %in% event, all$is_last[events], has_subjects(search, all$later))) {
       next
     }
-    put_column(search, name, last_of(all, x))
+    put_column(search, name, last_values, name)
     if (is.null(search$declared$event) && search$distinct[[name]] <= max_indicators) {
       search$declared$event <- name
     }
@@ -193,9 +201,8 @@ adopt_clock <- function(search, name, rate) {
   all <- search$all
   time <- as.name(search$declared$time)
   x <- term_numbers(search, name)
-  times <- term_numbers(search, search$declared$time)
   tick <- tick_of(x)
-  rest <- x - first_of(all, x) - rate * (times - first_of(all, times))
+  rest <- clock_residuals(all, name, search$declared$time, rate)
   ends <- .Call(ffi_survey_column, rest, all$start)
   changes <- all$later[x[all$later] != x[all$later - 1L]]
   # Calendar years differ in length by a day.
@@ -205,15 +212,26 @@ adopt_clock <- function(search, name, rate) {
   }
   expr <- origin_of(search, name)
   if (max(abs(rest)) > float_noise(x)) {
-    # What rounding hid of the value at entry, anywhere that the visits allow.
-    evenly <- (seq_along(ends$least) * (sqrt(5) - 1) / 2) %% 1
-    hidden <- ends$greatest - tick / 2 + evenly * (tick - ends$greatest + ends$least)
-    hidden <- pmin(pmax(hidden, -0.499 * tick), 0.499 * tick)[all$owner]
-    expr <- call("+", expr, add_hidden(search, name, "before rounding", hidden))
+    hidden <- add_hidden(search, name, "before rounding", clock_phases, as.character(time), rate, tick)
+    expr <- call("+", expr, hidden)
   }
   expr <- call("+", expr, times_constant(bquote((.(time) - first(.(time)))), rate))
   text <- sprintf("%s advances with %s", name, search$declared$time)
   add_derived(search, new_rule(text, expr, name))
+}
+
+clock_residuals <- function(view, name, time, rate) {
+  x <- as.double(view$typed(name))
+  times <- as.double(view$typed(time))
+  x - first_of(view, x) - rate * (times - first_of(view, times))
+}
+
+# What rounding hid of the value at entry, anywhere that the visits allow.
+clock_phases <- function(view, name, time, rate, tick) {
+  ends <- .Call(ffi_survey_column, clock_residuals(view, name, time, rate), view$start)
+  evenly <- (seq_along(ends$least) * (sqrt(5) - 1) / 2) %% 1
+  hidden <- ends$greatest - tick / 2 + evenly * (tick - ends$greatest + ends$least)
+  pmin(pmax(hidden, -0.499 * tick), 0.499 * tick)[view$owner]
 }
 
 # A time that trails each visit, such as a discharge, is drawn as its distance from the visit.
@@ -228,7 +246,7 @@ find_offsets <- function(search) {
     }
     x <- term_numbers(search, name)
     times <- term_numbers(search, time)
-    offset <- add_hidden(search, name, paste("less", time), round(x - times, 10), FALSE)
+    offset <- add_hidden(search, name, paste("less", time), time_offsets, time, is_baseline = FALSE)
     text <- sprintf("%s is drawn as its distance from %s", name, time)
     add_derived(search, new_rule(text, call("+", as.name(time), offset), name))
     later <- search$all$later

@@ -2,43 +2,36 @@
 # The model's `structure` then has the `derived` columns' rules in the order they are computed,
 # their schema entries as `columns`, the `conditions` to keep, and the `names` of the real columns.
 #
-# Each finder screens a sample, and confirms on all rows whatever the sample does not refute.
+# The search sees a random sample of bounded size. Each finder screens a few of its rows, and
+# confirms on all of them. The other blocks are then checked (R/synth-structure-blocks.R).
 
-# `fit(data, declared)` gives a model.
-fit_with_structure <- function(data, declared, rules, fit, least, call, excluded = character()) {
-  visits <- sort_visits(data, declared$id, declared$time)
-  check_visit_counts(visits$counts, declared$id, call, least)
-  search <- new_search(data, visits, declared, least, excluded)
-  for (rule in rules) {
-    adopt_rule(search, rule, call)
-  }
-  find_structure(search)
+# `fit(cohort, declared)` gives a model.
+fit_with_structure <- function(cohort, declared, rules, fit, call, excluded = character()) {
+  search <- confirmed_search(cohort, declared, rules, excluded, call)
   if (!length(search$rules)) {
-    return(fit(data, declared))
+    return(fit(cohort, declared))
   }
+  names <- names(cohort$columns)
   derived <- Filter(derives, search$rules)
   names(derived) <- vapply(derived, `[[`, "", "column")
-  entries <- derived_entries(data[c(declared$id, names(derived))], visits, declared, least, call)
+  entries <- derived_entries(cohort, names(derived), declared, call)
   kept <- search$declared
   kept$baseline <- intersect(kept$baseline, names(search$data))
-  model <- fit(new_frame(search$data, "data.frame", nrow(data)), kept[lengths(kept) > 0])
+  model <- fit(recast_cohort(cohort, search), kept[lengths(kept) > 0])
 
   # Nothing can be computed from a column that comes back empty.
   found <- Filter(function(rule) !rule$declared, search$rules)
-  used <- unlist(lapply(found, function(rule) c(rule$column, all.vars(rule$expr))))
+  used <- unlist(lapply(found, rule_columns))
   lost <- intersect(used, with_role(c(model$schema, entries), "identifier", "empty"))
   lost <- setdiff(c(lost, search$hidden[intersect(lost, names(search$hidden))]), excluded)
-  if (any(lost %in% setdiff(names(data), declared$time))) {
-    return(suppressWarnings(
-      fit_with_structure(data, declared, rules, fit, least, call, c(excluded, lost)),
-      "longsynth_rule_broken"
-    ))
+  if (any(lost %in% setdiff(names, declared$time))) {
+    return(fit_with_structure(cohort, declared, rules, fit, call, c(excluded, lost)))
   }
   model$structure <- list(
     derived = unname(in_computing_order(derived)),
     columns = entries,
     conditions = Filter(Negate(derives), search$rules),
-    names = names(data)
+    names = names
   )
   model
 }
@@ -66,13 +59,12 @@ find_structure <- function(search) {
   }
 }
 
-derived_entries <- function(data, visits, declared, least, call) {
-  if (length(data) == 1) {
+derived_entries <- function(cohort, names, declared, call) {
+  if (!length(names)) {
     return(list())
   }
-  cap <- visit_cap(visits$counts, least)
-  blocks <- frame_blocks(data, visits, cap, function(stage) NULL, least = least)
-  fit_schema(blocks, data, declared[c("id", "baseline")], call)[-1]
+  columns <- cohort$columns[c(declared$id, names)]
+  fit_schema(capped_blocks(cohort), columns, declared[c("id", "baseline")], call)[-1]
 }
 
 in_computing_order <- function(derived) {
@@ -98,8 +90,6 @@ visible_schema <- function(model) {
   })
   c(derived, model$schema)[kept$names]
 }
-
-with_visible_schema <- function(model) replace(model, "schema", list(visible_schema(model)))
 
 # A row for each rule and each piece of structure.
 structure_table <- function(model) {

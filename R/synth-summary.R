@@ -19,7 +19,7 @@
 #' @export
 summary.longsynth_model <- function(object, ...) {
   check_model(object)
-  object <- with_visible_schema(object)
+  object$schema <- visible_schema(object)
   schema <- object$schema
   table <- data.frame(
     column = names(schema),

@@ -37,22 +37,7 @@ synthesize <- function(
   check_subject_count(n)
   check_seed(seed)
   local_optional_seed(seed)
-  model <- checked_fit(
-    data,
-    id,
-    time,
-    baseline,
-    follow_up,
-    event,
-    rank,
-    loss,
-    sampler,
-    method,
-    control,
-    protect,
-    min_subjects,
-    rules
-  )
+  model <- checked_fit(environment())
   draw_copies(model, 1L, n, given)[[1]]
 }
 
@@ -89,8 +74,9 @@ synthesize <- function(
 #' At least 6 subjects. At most 2,000 columns, 20,000 visits per subject and 2,000 common categories
 #' in a column. Numbers must be finite and at most 1e100 in size.
 #'
-#' @param data A data frame with one row per subject and visit, in any order.
-#' @param id The name of the column that tells subjects apart: numbers, text or a factor.
+#' @param data A data frame with one row per subject and visit, in any order. Or the paths of
+#'   Parquet or CSV files that each hold whole subjects, or of their folder: see [large_cohorts].
+#' @param id The name of the column that tells subjects apart: numbers, text, a factor or dates.
 #' @param time The name of the column that says when each visit took place: numbers, dates,
 #'   date-times, durations or an ordered factor. Without it, each subject's rows are taken as visits
 #'   in their order, with a message.
@@ -156,72 +142,56 @@ synthesizer <- function(
 ) {
   check_seed(seed)
   local_optional_seed(seed)
-  checked_fit(
-    data,
-    id,
-    time,
-    baseline,
-    follow_up,
-    event,
-    rank,
-    loss,
-    sampler,
-    method,
-    control,
-    protect,
-    min_subjects,
-    rules
-  )
+  checked_fit(environment())
 }
 
-checked_fit <- function(
-  data,
-  id,
-  time,
-  baseline,
-  follow_up,
-  event,
-  rank,
-  loss,
-  sampler,
-  method,
-  control,
-  protect,
-  min_subjects,
-  rules,
-  call = caller_env()
-) {
-  check_frame(if (!missing(data)) data, call)
-  declared <- list(
-    id = column_argument(id, "id", call),
-    time = column_argument(time, "time", call),
-    baseline = column_argument(baseline, "baseline", call),
-    follow_up = column_argument(follow_up, "follow_up", call),
-    event = column_argument(event, "event", call)
-  )
-  least <- checked_protection(protect, min_subjects, call)
-  sampler <- rlang::arg_match0(sampler, names(sampler_functions), error_call = call)
-  method <- rlang::arg_match0(method, c("full", "thesis"), error_call = call)
-  read <- read_cohort(data, declared, least, call)
-  data <- read$data
-  declared <- read$declared
-  if (method == "thesis") {
-    check_full_method(rules, "rules", call)
-    control <- control %||% thesis_control()
-    model <- fit_thesis(data, declared, rank, loss, sampler, control, call, least)
-  } else {
-    if (!is.null(control)) {
-      abort_input("{.arg control} applies only to {.code method = \"thesis\"}.", call)
-    }
-    check_whole_number(rank, 0, limits$rank, allow_null = TRUE, call = call)
-    check_loss(loss, data, call)
-    fit <- function(...) fit_model(..., rank, loss, call, sampler, least = least)
-    rules <- parse_rules(rules, data, declared, call)
-    model <- fit_with_structure(data, declared, rules, fit, least, call)
+# `call` is the frame of synthesize() or synthesizer(), which holds their arguments.
+checked_fit <- function(call) {
+  is_given <- function(arg) !eval(rlang::call2("missing", as.name(arg)), call)
+  data <- if (is_given("data")) call$data
+  if (!is.character(data)) {
+    check_frame(data, call)
   }
-  model$shell <- read$shell
+  roles <- rlang::set_names(c("id", "time", "baseline", "follow_up", "event"))
+  declared <- lapply(roles, function(arg) if (is_given(arg)) column_argument(call[[arg]], arg, call))
+  least <- checked_protection(call$protect, call$min_subjects, call)
+  sampler <- rlang::arg_match0(call$sampler, names(sampler_functions), "sampler", call)
+  method <- rlang::arg_match0(call$method, c("full", "thesis"), "method", call)
+  fit <- if (method == "thesis") fit_by_thesis_method else fit_by_full_method
+  model <- fit(data, declared, sampler, least, call)
   inform_withheld(visible_schema(model))
   model
+}
+
+fit_by_thesis_method <- function(data, declared, sampler, least, call) {
+  check_full_method(call$rules, "rules", call)
+  if (is.character(data)) {
+    abort_input("{.code method = \"thesis\"} needs {.arg data} as a data frame, not as files.", call)
+  }
+  read <- read_cohort(data, declared, least, call)
+  control <- call$control %||% thesis_control()
+  model <- fit_thesis(read$data, read$declared, call$rank, call$loss, sampler, control, call, least)
+  replace(model, "shell", list(read$shell))
+}
+
+fit_by_full_method <- function(data, declared, sampler, least, call) {
+  if (!is.null(call$control)) {
+    abort_input("{.arg control} applies only to {.code method = \"thesis\"}.", call)
+  }
+  check_whole_number(call$rank, 0, limits$rank, allow_null = TRUE, arg = "rank", call = call)
+  report <- local_progress()$report
+  if (is.character(data)) {
+    read <- file_cohort(data, declared, least, report, call)
+    cohort <- read$cohort
+  } else {
+    read <- read_cohort(data, declared, least, call)
+    cohort <- frame_cohort(read$data, read$declared, least, report, call)
+  }
+  check_loss(call$loss, cohort$columns, call)
+  rules <- parse_rules(call$rules, cohort$columns, read$declared, call)
+  fit <- function(cohort, declared) fit_model(cohort, declared, call$rank, call$loss, call, sampler)
+  model <- fit_with_structure(cohort, read$declared, tried_rules(rules, cohort, call), fit, call)
+  replace(model, "shell", list(read$shell))
 }
 
 check_loss <- function(loss, data, call) {

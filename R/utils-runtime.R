@@ -16,11 +16,27 @@ local_optional_seed <- function(seed, envir = parent.frame()) {
 # once the work has taken a few seconds.
 local_progress <- function(envir = parent.frame()) {
   if (!rlang::is_interactive()) {
-    return(list(report = function(stage) NULL))
+    return(list(report = report_nothing))
   }
   bar <- cli::cli_progress_bar(
-    format = "{cli::pb_spin} {cli::pb_status} [{cli::pb_elapsed}]",
+    format = "{cli::pb_spin} {cli::pb_status} {if (!is.na(cli::pb_total)) cli::pb_bar} \\
+              [{cli::pb_elapsed}]",
+    auto_terminate = FALSE,
     .envir = envir
   )
-  list(report = function(stage) cli::cli_progress_update(id = bar, status = stage, .envir = envir))
+  report <- function(stage) {
+    cli::cli_progress_update(
+      id = bar,
+      set = attr(stage, "done") %||% 0,
+      total = attr(stage, "total") %||% NA,
+      status = as.vector(stage),
+      .envir = envir
+    )
+  }
+  list(report = with_stand_in(report, function(report) report_nothing))
 }
+
+report_nothing <- function(stage) NULL
+
+# A stage whose length is known, so that the bar can show how far it has come.
+partway <- function(stage, done, total) structure(stage, done = done, total = total)

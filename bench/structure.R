@@ -15,8 +15,8 @@ seconds <- function(run, times) {
 
 report <- function(name, data, declared) {
   search <- function() {
-    visits <- inner$sort_visits(data, declared$id, declared$time)
-    inner$find_structure(inner$new_search(data, visits, declared, 3L, character()))
+    cohort <- inner$frame_cohort(data, declared, 3L, inner$report_nothing, NULL)
+    inner$confirmed_search(cohort, declared, list(), character(), NULL)
   }
   whole <- function() suppressMessages(do.call(synthesize, c(list(data), declared)))
   times <- if (nrow(data) * length(data) < 1e5) 10 else 1

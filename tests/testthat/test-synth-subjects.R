@@ -11,8 +11,7 @@ for (sampler in c("copula", "nuts")) {
   test_that(paste(sampler, "links subject columns to each other and to the visits, in blocks"), {
     real <- linked_cohort(1000)
     withr::local_seed(1)
-    declared <- list(id = "id", time = "day")
-    model <- fit_model(real, declared, 1, NULL, NULL, sampler = sampler, block_size = 1500)
+    model <- fit_in_blocks(real, "id", "day", 1500, rank = 1, sampler = sampler)
     fake <- simulate(model, n = 20000)[[1]]
     subjects <- function(x) x[!duplicated(x$id), names(linked_table(10))]
     expect_links_kept(subjects(fake), subjects(real))
