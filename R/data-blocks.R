@@ -14,7 +14,14 @@ new_blocks <- function(
   finish = function(block, i) block,
   first = finish(read(1L), 1L)
 ) {
-  blocks <- list(n = n, first = first, fetch = read, finish = finish, report = report, least = least)
+  blocks <- list(
+    n = n,
+    first = first,
+    fetch = read,
+    finish = finish,
+    report = report,
+    least = least
+  )
   blocks$read <- function(i) if (i == 1L) first else finish(read(i), i)
   with_stand_in(blocks, function(blocks) blocks[c("n", "least")])
 }

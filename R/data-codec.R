@@ -118,7 +118,11 @@ decode <- function(codec, values, rows = NULL) {
     places <- list(table = as.double(seq_along(codec$labels)), first = 0L)
     return(codec$labels[recode(values, rows, places, integer())])
   }
-  table <- if (is.factor(prototype)) match(codec$labels, levels(prototype)) else codec$labels == "TRUE"
+  table <- if (is.factor(prototype)) {
+    match(codec$labels, levels(prototype))
+  } else {
+    codec$labels == "TRUE"
+  }
   recode(values, rows, list(table = as.double(table), first = 0L), prototype)
 }
 

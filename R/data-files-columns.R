@@ -10,7 +10,11 @@ text_tally <- function(x, subject) {
   if (any(is_word) && !is.ordered(x)) {
     values <- c(values[is_word][1], utils::head(values[!is_word], text_sample_size))
   }
-  list(values = values, subjects = subjects_with(text, values, subject), word = values[any(is_word)][1])
+  list(
+    values = values,
+    subjects = subjects_with(text, values, subject),
+    word = values[any(is_word)][1]
+  )
 }
 
 abort_disagreement <- function(problem, cure, call, envir = parent.frame()) {
@@ -43,7 +47,9 @@ common_prototype <- function(scans, call) {
       if (identical(own, common)) {
         next
       }
-      common <- if (scan$kinds[[name]] == first$kinds[[name]] && is.ordered(own) == is.ordered(common)) {
+      common <- if (
+        scan$kinds[[name]] == first$kinds[[name]] && is.ordered(own) == is.ordered(common)
+      ) {
         tryCatch(vctrs::vec_ptype2(common, own), vctrs_error = function(error) NULL)
       }
       if (is.null(common)) {
@@ -95,7 +101,11 @@ read_tallies <- function(scans, prototype, name, role, least, call) {
   text <- unique(all)
   subjects <- c(rowsum(as.double(gather("subjects")), match(all, text)))
   is_shared <- function(x, values) least == 1 | values %in% x[subjects >= least]
-  x <- if (is.factor(prototype)) factor(text, levels(prototype), ordered = is.ordered(prototype)) else text
+  x <- if (is.factor(prototype)) {
+    factor(text, levels(prototype), ordered = is.ordered(prototype))
+  } else {
+    text
+  }
   read <- with_hint(read_column(x, name, role, is_shared, call), "Then save the files again.")
   c(read, list(text = text))
 }
@@ -111,11 +121,15 @@ check_mixed_text <- function(scans, name, call) {
   types <- vapply(scans[is_typed], function(scan) scan$first_types[[name]], "")
   typed <- values(scans[is_typed])
   are_codes <- all(types %in% c("integer", "logical")) && length(typed) <= max_codes
-  if (name_has(name, c("number", "code")) || (are_codes && any(typed %in% values(scans[!is_typed])))) {
+  if (
+    name_has(name, c("number", "code")) || (are_codes && any(typed %in% values(scans[!is_typed])))
+  ) {
     return()
   }
   has_word <- function(scan) isFALSE(is.na(scan$texts[[name]]$word))
-  is_other <- function(scan) !identical(scan$first_types[name], scans[is_typed][[1]]$first_types[name])
+  is_other <- function(scan) {
+    !identical(scan$first_types[name], scans[is_typed][[1]]$first_types[name])
+  }
   other <- Find(has_word, scans) %||% Find(is_other, scans)
   example <- stats::na.omit(unlist(other$texts[[name]][c("word", "values")]))[1]
   abort_disagreement(

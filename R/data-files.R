@@ -12,9 +12,12 @@ cohort_files <- function(paths, call) {
       call
     )
   }
-  files <- unlist(recursive = FALSE, lapply(unname(paths), function(path) {
-    if (dir.exists(path)) folder_files(path) else list(list(path = path))
-  }))
+  files <- unlist(
+    recursive = FALSE,
+    lapply(unname(paths), function(path) {
+      if (dir.exists(path)) folder_files(path) else list(list(path = path))
+    })
+  )
   if (!length(files)) {
     abort_input("{.file {paths}} {?has/have} no Parquet or CSV files.", call)
   }
@@ -24,15 +27,20 @@ cohort_files <- function(paths, call) {
 # Spark and Excel start the names of their own files with "_" and "~".
 folder_files <- function(dir, keys = list()) {
   names <- sort(list.files(dir, "^[^_~]"), method = "radix")
-  unlist(recursive = FALSE, lapply(names, function(name) {
-    path <- file.path(dir, name)
-    if (!dir.exists(path)) {
-      if (has_shape(name, "(?i)\\.(parquet|pq|[ct]sv(\\.gz)?)$")) list(list(path = path, keys = keys))
-    } else if (has_shape(name, "^[^=]+=")) {
-      value <- sub("^__HIVE_DEFAULT_PARTITION__$", "", utils::URLdecode(sub("^[^=]+=", "", name)))
-      folder_files(path, replace(keys, sub("=.*", "", name), value))
-    }
-  }))
+  unlist(
+    recursive = FALSE,
+    lapply(names, function(name) {
+      path <- file.path(dir, name)
+      if (!dir.exists(path)) {
+        if (has_shape(name, "(?i)\\.(parquet|pq|[ct]sv(\\.gz)?)$")) {
+          list(list(path = path, keys = keys))
+        }
+      } else if (has_shape(name, "^[^=]+=")) {
+        value <- sub("^__HIVE_DEFAULT_PARTITION__$", "", utils::URLdecode(sub("^[^=]+=", "", name)))
+        folder_files(path, replace(keys, sub("=.*", "", name), value))
+      }
+    })
+  )
 }
 
 is_parquet <- function(path) identical(readBin(path, "raw", 4), charToRaw("PAR1"))
@@ -87,7 +95,7 @@ read_csv_file <- function(path, id, as_text, call, piece_bytes = 2^25) {
   if (length(mixed)) {
     return(read_csv_file(path, id, c(as_text, mixed), call, piece_bytes))
   }
-  table <- vctrs::vec_rbind(!!!lapply(pieces, without_empty_types), .name_repair = "minimal")
+  table <- vctrs::vec_rbind(!!!lapply(pieces, without_empty_types))
   # R and pandas write row names under no heading, and spreadsheets add empty columns.
   places <- seq_along(table)
   is_unnamed <- names(table) == paste0("V", places) & header$keys[places] %in% c("", NA)
@@ -97,26 +105,37 @@ read_csv_file <- function(path, id, as_text, call, piece_bytes = 2^25) {
 }
 
 read_csv_piece <- function(piece, skip, header, id, as_text) {
-  table <- data.table::fread(
-    file = piece,
-    sep = header$sep,
-    skip = skip,
-    header = TRUE,
-    colClasses = if (length(as_text)) list(character = as_text),
-    integer64 = "character",
-    na.strings = c("NA", ""),
-    blank.lines.skip = TRUE,
+  read <- function(...) {
+    data.table::fread(
+      file = piece,
+      sep = header$sep,
+      skip = skip,
+      header = TRUE,
+      integer64 = "character",
+      na.strings = c("NA", ""),
+      blank.lines.skip = TRUE,
+      logical01 = FALSE,
+      tz = "UTC",
+      encoding = "UTF-8",
+      showProgress = FALSE,
+      data.table = FALSE,
+      nThread = thread_count(),
+      ...
+    )
+  }
+  table <- read(
     keepLeadingZeros = TRUE,
-    logical01 = FALSE,
-    tz = "UTC",
-    encoding = "UTF-8",
-    showProgress = FALSE,
-    data.table = FALSE,
-    nThread = thread_count()
+    colClasses = if (length(as_text)) list(character = as_text)
   )
   # fread() starts further down, in silence, if one of the first rows is too long or too short.
   if (!column_key(id) %in% column_key(names(table))) {
     stop("A row has another number of fields than the header.")
+  }
+  # Keeping the zeros of codes such as 007 can also keep fread() from reading dates.
+  is_dated <- function(x) is.character(x) && has_shape(x[which.min(is.na(x))][1], "^\\d{4}-\\d\\d-")
+  dated <- which(vapply(table, is_dated, TRUE) & !names(table) %in% as_text)
+  if (length(dated)) {
+    table[dated] <- read(keepLeadingZeros = FALSE, select = unname(dated))
   }
   table[] <- lapply(table, function(x) if (inherits(x, "IDate")) .Date(as.double(x)) else x)
   table
@@ -137,7 +156,13 @@ value_kind <- function(x) {
   if (anyNA(x[1]) && all(is.na(x))) {
     return("empty")
   }
-  if (!length(x)) "empty" else if (is_text(x)) "text" else sub("integer", "number", column_type(x))
+  if (!length(x)) {
+    "empty"
+  } else if (is_text(x)) {
+    "text"
+  } else {
+    sub("integer", "number", column_type(x))
+  }
 }
 
 # `kinds` has each table's value_kind() by column.

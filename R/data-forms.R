@@ -27,14 +27,18 @@ plain_class <- function(x) {
 # which of `values` enough subjects have in `x`.
 read_column <- function(x, name, role, is_shared, call) {
   form <- attributes(x)[intersect(descriptive_attributes, names(attributes(x)))]
-  form <- list(attributes = Filter(function(value) is.atomic(value) && length(value) <= 3, form))
+  form <- Filter(function(value) is.atomic(value) && length(value) <= 3, form)
+  form <- list(attributes = if (length(form)) form)
   labels <- attr(x, "labels", exact = TRUE)
   if (!identical(class(x), plain_class(x))) {
     form[c("class", "storage")] <- list(oldClass(x), typeof(x))
     x <- unwrapped(x, role)
   }
   if ("haven_labelled" %in% form$class && length(labels)) {
-    form$attributes$labels <- labels[role != "id" & is_shared(x, labels)]
+    form$attributes <- c(
+      form$attributes,
+      list(labels = labels[role != "id" & is_shared(x, labels)])
+    )
     # Numbers that all have labels are categories, and nothing lies between them.
     if (all(role == "value", is.numeric(x), is.na(x) | x %in% labels)) {
       return(list(values = factor(x), form = c(form, coded = TRUE)))

@@ -18,7 +18,10 @@ file_cohort <- function(paths, declared, least, report, call, envir = parent.fra
       longsynth_row_order = function(message) if (i > 1) invokeRestart("muffleMessage")
     )
   })
-  c(sorted[[1]][c("shell", "declared")], list(cohort = deal_files(scans, sorted, least, spool, call)))
+  c(
+    sorted[[1]][c("shell", "declared")],
+    list(cohort = deal_files(scans, sorted, least, spool, call))
+  )
 }
 
 spool_put <- function(spool, name, x, mode = "wb") {
@@ -58,7 +61,11 @@ scan_files <- function(files, declared, spool, call) {
     if (!first$is_csv || !length(typed)) {
       return(first)
     }
-    replace(scan(first$number, typed), "first_types", list(vapply(first$prototype[typed], column_type, "")))
+    replace(
+      scan(first$number, typed),
+      "first_types",
+      list(vapply(first$prototype[typed], column_type, ""))
+    )
   })
 }
 
@@ -85,7 +92,13 @@ sort_file <- function(scan, prototype, declared, reader, spool, call) {
   columns <- Map(prototype, table[names(prototype)], f = function(type, x) {
     if (identical(vctrs::vec_slice(x, 0), type)) x else vctrs::vec_cast(x, type)
   })
-  read <- read_cohort(new_frame(columns, "data.frame", nrow(table)), declared, 1L, call, reader = reader)
+  read <- read_cohort(
+    new_frame(columns, "data.frame", nrow(table)),
+    declared,
+    1L,
+    call,
+    reader = reader
+  )
   visits <- sort_visits(read$data, read$declared$id, read$declared$time)
   start <- run_starts(visits$counts)
   spool_put(spool, scan$name, list(start = start, data = as.list(read$data), rows = visits$rows))

@@ -100,7 +100,13 @@ choose_rank <- function(x, ranks, spec, holdout, call, epsilon = 1, start = 1, t
   # The ranks of a wave can be tried side by side. They start from the last ridge chosen before it.
   for (wave in split(ranks, if (choose_ridge) (seq_along(ranks) + 1) %/% 3 else 1)) {
     ridge <- if (length(trials)) trials[[length(trials)]]$ridge else 0
-    run_tasks(length(wave), try_one, add_trial, function(i) list(rank = wave[i], ridge = ridge), is_done)
+    run_tasks(
+      length(wave),
+      try_one,
+      add_trial,
+      function(i) list(rank = wave[i], ridge = ridge),
+      is_done
+    )
     if (is_done()) break
   }
   choice

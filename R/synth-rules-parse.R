@@ -141,7 +141,9 @@ tried_rules <- function(rules, cohort, call) {
     return(rules)
   }
   try_block <- function(block) lapply(rules, try_rule, block, rule_scope(block$start), call)
-  trials <- sum_blocks(cohort$blocks, "Trying the rules", try_block, function(a, b) Map(rbind, a, b))
+  trials <- sum_blocks(cohort$blocks, "Trying the rules", try_block, function(a, b) {
+    Map(rbind, a, b)
+  })
   Map(rules, trials, f = function(rule, trial) {
     if (!derives(rule) && sum(trial[, "decided"]) == 0) {
       refuse_rule(rule, "It is undecided in every real row. Check the types of its columns.", call)

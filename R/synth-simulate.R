@@ -52,7 +52,11 @@ check_subject_count <- function(n, call = caller_env()) {
   check_whole_number(n, 1, 1e8, allow_null = TRUE, call = call)
 }
 
-check_cell_count <- function(cells, call, cure = "Lower {.arg n} or {.arg nsim}, and call {.fn simulate} more than once.") {
+check_cell_count <- function(
+  cells,
+  call,
+  cure = "Lower {.arg n} or {.arg nsim}, and call {.fn simulate} more than once."
+) {
   if (cells > limits$cells) {
     abort_input(
       c(

@@ -59,8 +59,14 @@ rule_columns <- function(rule) c(rule$column, all.vars(rule$expr))
 
 # A rule sees real columns as they are, but its own as the model draws it.
 broken_rows <- function(rule, block, made, scope) {
-  is_made <- function(name) name %in% names(made) & (name %in% rule$column | !name %in% names(block$data))
-  values <- evaluate_rule(rule, function(name) if (is_made(name)) made[[name]] else block$column(name), scope)
+  is_made <- function(name) {
+    name %in% names(made) & (name %in% rule$column | !name %in% names(block$data))
+  }
+  values <- evaluate_rule(
+    rule,
+    function(name) if (is_made(name)) made[[name]] else block$column(name),
+    scope
+  )
   if (!derives(rule)) {
     return(which(!values))
   }

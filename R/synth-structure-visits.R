@@ -212,7 +212,15 @@ adopt_clock <- function(search, name, rate) {
   }
   expr <- origin_of(search, name)
   if (max(abs(rest)) > float_noise(x)) {
-    hidden <- add_hidden(search, name, "before rounding", clock_phases, as.character(time), rate, tick)
+    hidden <- add_hidden(
+      search,
+      name,
+      "before rounding",
+      clock_phases,
+      as.character(time),
+      rate,
+      tick
+    )
     expr <- call("+", expr, hidden)
   }
   expr <- call("+", expr, times_constant(bquote((.(time) - first(.(time)))), rate))

@@ -153,7 +153,9 @@ checked_fit <- function(call) {
     check_frame(data, call)
   }
   roles <- rlang::set_names(c("id", "time", "baseline", "follow_up", "event"))
-  declared <- lapply(roles, function(arg) if (is_given(arg)) column_argument(call[[arg]], arg, call))
+  declared <- lapply(roles, function(arg) {
+    if (is_given(arg)) column_argument(call[[arg]], arg, call)
+  })
   least <- checked_protection(call$protect, call$min_subjects, call)
   sampler <- rlang::arg_match0(call$sampler, names(sampler_functions), "sampler", call)
   method <- rlang::arg_match0(call$method, c("full", "thesis"), "method", call)
@@ -166,7 +168,10 @@ checked_fit <- function(call) {
 fit_by_thesis_method <- function(data, declared, sampler, least, call) {
   check_full_method(call$rules, "rules", call)
   if (is.character(data)) {
-    abort_input("{.code method = \"thesis\"} needs {.arg data} as a data frame, not as files.", call)
+    abort_input(
+      "{.code method = \"thesis\"} needs {.arg data} as a data frame, not as files.",
+      call
+    )
   }
   read <- read_cohort(data, declared, least, call)
   control <- call$control %||% thesis_control()

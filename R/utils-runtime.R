@@ -24,12 +24,19 @@ local_progress <- function(envir = parent.frame()) {
     auto_terminate = FALSE,
     .envir = envir
   )
+  shows_at <- Sys.time() + getOption("cli.progress_show_after", 2)
+  shown <- ""
   report <- function(stage) {
+    # A new stage is drawn at once, as the next report may be long in coming.
+    words <- gsub("[0-9]", "", as.vector(stage))
+    is_new <- words != shown && Sys.time() >= shows_at
+    shown <<- words
     cli::cli_progress_update(
       id = bar,
       set = attr(stage, "done") %||% 0,
       total = attr(stage, "total") %||% NA,
       status = as.vector(stage),
+      force = is_new,
       .envir = envir
     )
   }

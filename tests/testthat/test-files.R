@@ -8,7 +8,11 @@ test_that("files give the model of one frame, however they are split", {
   real$marker[real$site == "north"] <- NA
   real$total <- round(ave(real$score, real$id, FUN = cumsum), 1)
   real$day <- as.Date("2020-01-01") + real$day
-  real$dose <- ifelse(real$site == "west" & real$score < 7, "<7", format(real$score + 9, trim = TRUE))
+  real$dose <- ifelse(
+    real$site == "west" & real$score < 7,
+    "<7",
+    format(real$score + 9, trim = TRUE)
+  )
   rule <- ~ attacks < 50
   expected <- fit_quickly(real, rules = rule)
   write <- function(data, path) utils::write.csv(data, path, row.names = FALSE, quote = FALSE)
@@ -81,7 +85,7 @@ test_that("files that do not make one cohort are refused", {
   dir <- local_files(real, real$id > 30)
   expect_error(synthesizer(dir), "`id` is missing", class = "longsynth_error")
   expect_error(synthesizer(dir, 1), "`id` must be", class = "longsynth_error")
-  expect_warning(fit_quickly(dir, rules = ~ visit_number() < 9 | age < 0), "row \\d+ of .*FALSE.csv")
+  expect_warning(fit_quickly(dir, rules = ~ visit_number() < 9 | age < 0), "row \\d+ of .*TRUE.csv")
 })
 
 test_that("what few subjects share is counted over all files", {
@@ -95,7 +99,7 @@ test_that("one exception in any block refutes a structure, and none keeps it", {
   local_block_rows(2500)
   real <- trial_cohort(1500)[c("id", "day", "age", "score", "attacks")]
   real$double <- 2 * real$score
-  real$years <- round(real$age + real$day / 365.25, 1)
+  real$years <- round(real$age + 2 + real$day / 365.25, 1)
   real$dose <- ave(round(withr::with_seed(1, rexp(nrow(real))), 2), real$id, FUN = cumsum)
   real$died <- as.integer(!duplicated(real$id, fromLast = TRUE) & real$id %% 3 == 0)
   found <- function(data, seed) {

@@ -75,7 +75,6 @@ test_that("progress shows in interactive use only", {
   shown <- capture_messages({
     report <- local_progress()$report
     for (stage in list("Looking", partway("Drawing", 1, 2), partway("Filling", 2, 2), "Growing")) {
-      cli::cli_tick_reset()
       report(stage)
     }
   })
