@@ -13,7 +13,7 @@ text_tally <- function(x, subject) {
   list(
     values = values,
     subjects = subjects_with(text, values, subject),
-    word = values[any(is_word)][1]
+    word = if (any(is_word)) values[1]
   )
 }
 
@@ -54,8 +54,8 @@ common_prototype <- function(scans, call) {
       }
       if (is.null(common)) {
         abort_disagreement(
-          "{.val {name}} has type {column_type(first$prototype[[name]])} in {.file {first$path}}, and
-           {column_type(own)} in {.file {scan$path}}.",
+          "{.val {name}} has type {column_type(first$prototype[[name]])} in {.file {first$path}},
+           and {column_type(own)} in {.file {scan$path}}.",
           "Give it one type in every file, and if it is ordered, the same levels.",
           call
         )
@@ -126,15 +126,14 @@ check_mixed_text <- function(scans, name, call) {
   ) {
     return()
   }
-  has_word <- function(scan) isFALSE(is.na(scan$texts[[name]]$word))
+  has_word <- function(scan) !is.null(scan$texts[[name]]$word)
   is_other <- function(scan) {
     !identical(scan$first_types[name], scans[is_typed][[1]]$first_types[name])
   }
   other <- Find(has_word, scans) %||% Find(is_other, scans)
-  example <- stats::na.omit(unlist(other$texts[[name]][c("word", "values")]))[1]
   abort_disagreement(
     "{.val {name}} has type {types[1]} in {.file {scans[is_typed][[1]]$path}}, but
-     {.file {other$path}} has {.val {unname(example)}}.",
+     {.file {other$path}} has {.val {c(other$texts[[name]]$word, other$texts[[name]]$values)[1]}}.",
     "Correct or blank such values. To keep them as labels, use Parquet files that hold text.",
     call
   )

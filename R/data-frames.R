@@ -87,7 +87,7 @@ blank_rows <- function(columns, first = 1L) {
 
 # Those of a table whose `keys` must be complete in all other rows.
 checked_blank_rows <- function(columns, keys, call) {
-  if (!any(vapply(.subset(columns, keys), function(x) anyNA(x) || is_text(x), TRUE))) {
+  if (!any(vapply(.subset(columns, unlist(keys)), function(x) anyNA(x) || is_text(x), TRUE))) {
     return(integer())
   }
   blank <- blank_rows(columns, keys[[1]])

@@ -142,19 +142,22 @@ subject_order <- function(subjects, paths, id, call) {
   repeated <- which(sorted$counts > 1)
   if (length(repeated)) {
     at <- sorted$rows[repeated[1] + 0:1]
-    abort_input(
-      c(
-        "{format_count(length(repeated))} {cli::qty(length(repeated))}subject{?s} {?is/are} in more
-         than one file.",
-        x = "{.field {id}} {.val {as.vector(format(subjects$ids[at[1]], scientific = FALSE))}} is in
-             {.file {paths[subjects$file[at]]}}.",
-        i = "Put all of a subject's rows in one file. If files number their own subjects, make the
-             ids differ."
-      ),
-      call
-    )
+    example <- format(subjects$ids[at[1]], scientific = FALSE)
+    abort_shared_subjects(length(repeated), id, example, paths[subjects$file[at]], call)
   }
   sorted$rows
+}
+
+abort_shared_subjects <- function(n, id, example, paths, call) {
+  abort_input(
+    c(
+      "{format_count(n)} {cli::qty(n)}subject{?s} {?is/are} in more than one file.",
+      x = "{.field {id}} {.val {example}} is in {.file {paths}}.",
+      i = "Put all of a subject's rows in one file. If files number their own subjects, make the
+           ids differ."
+    ),
+    call
+  )
 }
 
 # Joins each block's pieces once, with its subjects in the order of their ids.

@@ -16,8 +16,8 @@
 #' * **From a data frame**, allow memory for 4 times its [object.size()], the frame and one copy
 #'   included, and 300 MB at the least.
 #' * **From files**, allow 4 times the largest file as a data frame, about 100 bytes a subject, and
-#'   300 MB. Files of a few million rows each work well. [tempdir()] needs room for the whole cohort,
-#'   at 4 to 8 bytes a value.
+#'   300 MB. Files of a few million rows each work well. [tempdir()] needs room for the whole
+#'   cohort, at 4 to 8 bytes a value.
 #' * **Each worker** holds one block or part: about 300 MB, and more with over 100 columns.
 #' * **Time** is best found by trial. Fit 10,000 and 20,000 subjects, and extend the line.
 #'
@@ -46,10 +46,10 @@
 #'   types. Anything else is an error that names the files.
 #' * Files can be split in any way, such as by site or year: subjects are dealt to blocks at random.
 #'   A subfolder named like `site=A` adds that column to its files. Other subfolders are left out.
-#' * CSV files can be gzipped, have title rows, and be separated by commas, semicolons, tabs or bars.
-#'   Numbers and dates are read in the spellings that [synthesizer()] takes as text, and come back
-#'   as numbers and dates. A first column with no heading is taken for row names, and dropped.
-#' * During the fit, the real rows are also in a private folder in [tempdir()], which is then deleted.
+#' * CSV files can be gzipped, have title rows, and be separated by commas, semicolons, tabs or
+#'   bars. Numbers and dates are read in the spellings that [synthesizer()] takes as text, and come
+#'   back as numbers and dates. A first column with no heading is taken for row names, and dropped.
+#' * The real rows are copied to a folder in [tempdir()], which is deleted when the fit ends.
 #' * `method = "thesis"` needs a data frame.
 #'
 #' @section Writing copies in parts:

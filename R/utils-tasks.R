@@ -127,28 +127,30 @@ portable <- function(x, name = "", seen = list()) {
 }
 
 portable_function <- function(f, seen) {
-  for (pair in seen) {
-    if (identical(pair$original, f)) {
-      return(pair$copy)
-    }
-  }
-  env <- environment(f)
-  if (isNamespace(env) || identical(env, baseenv())) {
-    return(f)
+  known <- Find(function(pair) identical(pair$original, f), seen)
+  if (!is.null(known) || is_on_every_worker(environment(f))) {
+    return(known$copy %||% f)
   }
   copy <- f
-  environment(copy) <- kept <- new.env(parent = topenv(env))
+  environment(copy) <- new.env(parent = topenv(environment(f)))
   seen <- c(seen, list(list(original = f, copy = copy)))
   names <- setdiff(unlist(lapply(c(formals(f), body(f)), all.names)), c(names(formals(f)), "..."))
-  while (length(names) && !isNamespace(env) && !identical(env, baseenv())) {
-    found <- names[vapply(names, exists, TRUE, envir = env, inherits = FALSE)]
-    for (name in found[!vapply(found, is_missing_in, TRUE, env)]) {
-      assign(name, portable(get(name, env), name, seen), kept)
-    }
-    names <- setdiff(names, found)
-    env <- parent.env(env)
-  }
+  values <- own_variables(names, environment(f))
+  list2env(Map(portable, values, names(values), list(seen)), environment(copy))
   copy
 }
 
-is_missing_in <- function(name, env) identical(mget(name, env)[[1]], rlang::missing_arg())
+is_on_every_worker <- function(env) isNamespace(env) || identical(env, baseenv())
+
+# The values that `names` have in `env`, other than a package's own.
+own_variables <- function(names, env) {
+  if (is_on_every_worker(env) || identical(env, emptyenv())) {
+    return(list())
+  }
+  is_here <- vapply(names, exists, TRUE, envir = env, inherits = FALSE)
+  values <- mget(names[is_here], env)
+  c(
+    values[!vapply(values, rlang::is_missing, TRUE)],
+    own_variables(names[!is_here], parent.env(env))
+  )
+}
