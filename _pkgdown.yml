@@ -15,6 +15,7 @@ reference:
       - ends_with("longsynth_model")
       - rules
       - longsynth_protection
+      - large_cohorts
       - thesis_control
   - title: Evidence
     contents:

@@ -131,9 +131,10 @@ check_mixed_text <- function(scans, name, call) {
     !identical(scan$first_types[name], scans[is_typed][[1]]$first_types[name])
   }
   other <- Find(has_word, scans) %||% Find(is_other, scans)
+  other$example <- c(other$texts[[name]]$word, other$texts[[name]]$values)[1]
   abort_disagreement(
     "{.val {name}} has type {types[1]} in {.file {scans[is_typed][[1]]$path}}, but
-     {.file {other$path}} has {.val {c(other$texts[[name]]$word, other$texts[[name]]$values)[1]}}.",
+     {.file {other$path}} has {.val {other$example}}.",
     "Correct or blank such values. To keep them as labels, use Parquet files that hold text.",
     call
   )

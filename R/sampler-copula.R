@@ -129,13 +129,11 @@ simulate.longsynth_copula <- function(object, nsim = 1, seed = NULL, ..., n = NU
   if (is.null(rule)) {
     return(simulate_table(object, nsim, seed, n, draw))
   }
-  record <- new.env()
   copies <- simulate_table(object, nsim, seed, n, function(n) {
     best <- draw_accepted(function() draw(n), object$table, rule)
-    record$distance <- c(record$distance, best$distance)
-    record$tries <- c(record$tries, best$tries)
-    best$values
+    structure(best$values, acceptance = data.frame(best[c("distance", "tries")]))
   })
+  record <- attr(copies, "acceptance")
   if (rule$tolerance > 0 && any(record$distance > rule$tolerance)) {
     cli::cli_warn(
       c(
@@ -146,7 +144,7 @@ simulate.longsynth_copula <- function(object, nsim = 1, seed = NULL, ..., n = NU
       class = "longsynth_tolerance_warning"
     )
   }
-  structure(copies, acceptance = data.frame(distance = record$distance, tries = record$tries))
+  copies
 }
 
 draw_accepted <- function(draw, table, rule) {

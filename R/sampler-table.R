@@ -60,7 +60,8 @@ decode_table <- function(table, values, n) {
   new_frame(columns, "data.frame", n)
 }
 
-# The body of a table sampler's simulate() method. `draw(n)` gives the values of n new rows.
+# The body of a table sampler's simulate() method. `draw(n)` gives the values of n new rows,
+# and can run on a worker. Their `acceptance` attributes, if any, are bound into one.
 simulate_table <- function(object, nsim, seed, n, draw, call = caller_env()) {
   check_model(object, call)
   check_whole_number(nsim, 1, 1e6, call = call)
@@ -71,9 +72,11 @@ simulate_table <- function(object, nsim, seed, n, draw, call = caller_env()) {
   n <- n %||% table$n_rows
   check_cell_count(as.double(nsim) * n * length(table$schema), call)
   is_drawn <- length(with_role(table$schema, "baseline")) > 0
-  draw_each_copy(nsim, function() {
-    restore_frame(decode_table(table, if (is_drawn) draw(n), n), table$shell)
+  drawn <- draw_each_copy(nsim, function() {
+    values <- if (is_drawn) draw(n)
+    list(restore_frame(decode_table(table, values, n), table$shell), attr(values, "acceptance"))
   })
+  structure(lapply(drawn, `[[`, 1), acceptance = do.call(rbind, lapply(drawn, `[[`, 2)))
 }
 
 # The lines of a table sampler's print() that say what becomes of each column.

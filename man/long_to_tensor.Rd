@@ -20,9 +20,10 @@ long_to_tensor(
 \method{as.data.frame}{longsynth_ragged}(x, ...)
 }
 \arguments{
-\item{data}{A data frame with one row per subject and visit, in any order.}
+\item{data}{A data frame with one row per subject and visit, in any order. Or the paths of
+Parquet or CSV files that each hold whole subjects, or of their folder: see \link{large_cohorts}.}
 
-\item{id}{The name of the column that tells subjects apart: numbers, text or a factor.}
+\item{id}{The name of the column that tells subjects apart: numbers, text, a factor or dates.}
 
 \item{time}{The name of the column that says when each visit took place: numbers, dates,
 date-times, durations or an ordered factor. Without it, each subject's rows are taken as visits

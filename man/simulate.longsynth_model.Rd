@@ -4,7 +4,17 @@
 \alias{simulate.longsynth_model}
 \title{Draw synthetic cohorts from a model}
 \usage{
-\method{simulate}{longsynth_model}(object, nsim = 1, seed = NULL, ..., n = NULL, given = NULL)
+\method{simulate}{longsynth_model}(
+  object,
+  nsim = 1,
+  seed = NULL,
+  ...,
+  n = NULL,
+  given = NULL,
+  dir = NULL,
+  format = c("csv", "parquet"),
+  part_size = NULL
+)
 }
 \arguments{
 \item{object}{A model from \code{\link[=synthesizer]{synthesizer()}}.}
@@ -23,9 +33,17 @@ was. By default the stream is used, so \code{\link[=set.seed]{set.seed()}} works
 other columns are drawn conditional on them. For categories that is exact. For numbers, a
 subject starts from the nearest of up to 100 draws, and a regression corrects for the distance
 left. A category must be one that the model kept, and a number near its range.}
+
+\item{dir}{A new or empty folder. If it is given, each copy is written there in parts, and is
+never in memory at once. See \link{large_cohorts}.}
+
+\item{format}{The parts' format: \code{"csv"}, or \code{"parquet"}, which needs the nanoparquet package.}
+
+\item{part_size}{The most subjects in a part. By default a part has about 4 million values.}
 }
 \value{
-A list of \code{nsim} data frames, each as \code{\link[=synthesize]{synthesize()}} describes.
+A list of \code{nsim} data frames, each as \code{\link[=synthesize]{synthesize()}} describes. With \code{dir}, a list of
+\code{nsim} vectors with the paths of each copy's parts.
 }
 \description{
 Draw synthetic cohorts from a model

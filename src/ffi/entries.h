@@ -48,6 +48,10 @@ SEXP ffi_chain_eigenvectors(SEXP reduction, SEXP first, SEXP last);
 SEXP ffi_chain_lanczos(SEXP chain, SEXP plan, SEXP options);
 SEXP ffi_chain_bisect(SEXP chain, SEXP plan, SEXP search);
 
+SEXP ffi_recode(SEXP x, SEXP rows, SEXP how, SEXP prototype, SEXP threads);
+SEXP ffi_join_values(SEXP parts, SEXP threads);
+SEXP ffi_find_runs(SEXP id, SEXP time, SEXP rows);
+
 SEXP ffi_pair_sums(SEXP columns, SEXP threads);
 SEXP ffi_latent_correlations(SEXP observed, SEXP hermite, SEXP threads);
 SEXP ffi_latent_rows(SEXP columns, SEXP covariances, SEXP n, SEXP seed, SEXP threads);

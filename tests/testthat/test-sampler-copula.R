@@ -112,8 +112,12 @@ test_that("the acceptance loop stops at the tolerance, or at its cap with the cl
   fit <- gaussian_copula(real, tolerance = 1e-9, max_tries = 7)
   expect_warning(capped <- simulate(fit, seed = 1), class = "longsynth_tolerance_warning")
   expect_identical(attr(capped, "acceptance")$tries, 7L)
-  fit$acceptance <- NULL
-  expect_equal(distances(capped), min(distances(simulate(fit, nsim = 7, seed = 1))))
+  closest <- vapply(1:7, FUN.VALUE = 0, function(tries) {
+    fit$acceptance$max_tries <- tries
+    distances(suppressWarnings(simulate(fit, seed = 1)))
+  })
+  expect_equal(closest, cummin(closest))
+  expect_lt(distances(capped), closest[1])
 })
 
 test_that("random tables keep the promises with every marginal", {

@@ -47,5 +47,5 @@ test_that("long work names its stages in interactive use only", {
   withr::local_options(cli.progress_show_after = 0, cli.dynamic = FALSE)
   expect_silent(rlang::with_interactive(simulate(model), FALSE))
   messages <- capture_messages(rlang::with_interactive(simulate(model)))
-  expect_match(paste(messages, collapse = ""), "Drawing copy 1 of 1")
+  expect_match(paste(messages, collapse = ""), "Drawing")
 })

@@ -27,7 +27,7 @@ test_that("workers give the results of a serial run", {
       from_files = synthesizer(folder, "id", "day", rank = 1, sampler = "copula"),
       copies = simulate(model, nsim = 3, n = 20, given = list(arm = "drug")),
       parts = lapply(parts, readLines),
-      table = simulate(gaussian_copula(cars), nsim = 3),
+      table = simulate(gaussian_copula(cars, tolerance = 0.1), nsim = 3),
       restarts = gcp(x, 2, starts = 3)$factors,
       ranks = gcp_rank(x),
       ridges = gcp_rank(x, 1:3, ridge = NULL),
@@ -78,6 +78,6 @@ test_that("progress shows in interactive use only", {
       report(stage)
     }
   })
-  expect_match(shown, "Drawing [^ []+", all = FALSE)
+  expect_match(shown, "Drawing +[^ []", all = FALSE)
   expect_match(shown, "Growing +\\[", all = FALSE)
 })
