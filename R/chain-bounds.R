@@ -9,6 +9,7 @@
 #' discretised kernel, every row is labelled an estimate.
 #'
 #' @inheritParams mixing_time
+#' @inheritParams gcp
 #' @param distance `"tv"`, `"l2"` or `"linf"`.
 #' @param within States outside which the chain may have bottlenecks that the start does not feel.
 #'   Adds the bound from their [conductance_profile()]. It needs a `start`.
@@ -42,19 +43,22 @@ mixing_bounds <- function(
   within = NULL,
   reference = NULL,
   runs = NULL,
-  exact = TRUE
+  exact = TRUE,
+  seed = NULL
 ) {
   chain <- as_chain(chain)
   if (!is.null(delta) && missing(distance)) {
     distance <- "l2"
   }
   goal <- mixing_goal(chain, eps, distance, start, delta)
-  call <- rlang::current_env()
+  call <- environment()
   if (!goal$label %in% c("total variation", "L2", "L-infinity")) {
     abort_input('{.arg distance} must be "tv", "l2" or "linf" for bounds.', call)
   }
   check_whole_number(runs, 10, 1e6, allow_null = TRUE)
   check_flag(exact)
+  check_seed(seed)
+  local_optional_seed(seed)
   goal$within <- if (!is.null(within)) state_index(chain, within)
   goal$reference <- if (!is.null(reference)) as_chain(reference)
   goal$runs <- runs

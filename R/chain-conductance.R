@@ -41,7 +41,7 @@ conductance <- function(chain, method = c("auto", "exact", "bracket")) {
     chain <- derived_chain(chain, moves_within(chain, members), state_labels(chain, members))
   }
   check_law(chain)
-  facts <- chain_facts(chain, rlang::current_env())
+  facts <- chain_facts(chain, environment())
   found <- find_bottleneck(facts, method)
   new_figure(
     found$value,

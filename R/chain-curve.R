@@ -17,7 +17,7 @@
 distance_curve <- function(chain, times = NULL, distance = "tv", start = NULL) {
   chain <- as_chain(chain)
   goal <- mixing_goal(chain, 0.25, distance, start)
-  call <- rlang::current_env()
+  call <- environment()
   check_distance(chain, goal, call)
   times <- times %||% times_around(chain, goal_time(chain, goal, call))
   check_times(times, chain, 0)

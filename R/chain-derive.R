@@ -30,7 +30,7 @@ lazy_chain <- function(chain, alpha = 0.5) {
   } else {
     check_per_state(alpha, chain)
     if (any(alpha < 0 | alpha >= 1)) {
-      abort_input("{.arg alpha} must be at least 0 and below 1.", rlang::current_env())
+      abort_input("{.arg alpha} must be at least 0 and below 1.", environment())
     }
     alpha <- as.double(in_state_order(alpha, chain))
   }

@@ -56,7 +56,7 @@ markov_chain <- function(
   rlang::check_required(P)
   type <- rlang::arg_match(type)
   check_flag(log)
-  call <- rlang::current_env()
+  call <- environment()
   chain <- if (!is.null(state %||% id %||% time)) {
     cohort_chain(P, state, id, time, call)
   } else if (inherits(P, "longsynth_chain")) {

@@ -54,7 +54,7 @@ kernel_chain <- function(
   limits = c(0, 1)
 ) {
   rlang::check_required(kernel)
-  call <- rlang::current_env()
+  call <- environment()
   mesh <- checked_mesh(rlang::arg_match(space), cells, limits, call)
   heights <- function(points) {
     pairs <- all_pairs(NROW(points))
@@ -79,7 +79,7 @@ ball_walk <- function(
   limits = c(0, 1)
 ) {
   rlang::check_required(radius)
-  call <- rlang::current_env()
+  call <- environment()
   space <- rlang::arg_match(space)
   mesh <- checked_mesh(space, cells, limits, call)
   check_number(radius, 0, mesh$max_radius, open = c(TRUE, FALSE))

@@ -28,7 +28,10 @@ plot.longsynth_chain <- function(x, what = c("distance", "profile", "bottleneck"
   )
 }
 
-side_colours <- c(exact = "black", lower = "#1b5e8c", upper = "#b5481c", estimate = "grey45")
+side_scale <- function(sides) {
+  colours <- c(exact = "black", lower = ink$blue, upper = ink$red, estimate = "grey45")
+  ggplot2::scale_colour_manual(values = colours[unique(sides)])
+}
 
 chain_plot <- function(data, mapping, ...) {
   ggplot2::ggplot(data, mapping) + list(...) + ggplot2::theme_minimal()
@@ -40,7 +43,7 @@ plot.longsynth_curve <- function(x, ...) {
   chain_plot(
     x,
     ggplot2::aes(.data$time, .data$distance),
-    ggplot2::geom_line(colour = side_colours[["lower"]]),
+    ggplot2::geom_line(colour = ink$blue),
     ggplot2::labs(x = "Time", y = paste("Distance:", attr(x, "label")))
   )
 }
@@ -71,7 +74,7 @@ plot_marks <- function(marks, title) {
     ggplot2::aes(.data$value, stats::reorder(.data$method, .data$value), colour = .data$side),
     ggplot2::geom_point(size = 2.5),
     ggplot2::scale_x_log10(),
-    ggplot2::scale_colour_manual(values = side_colours[unique(marks$side)]),
+    side_scale(marks$side),
     ggplot2::labs(x = title, y = NULL, colour = NULL)
   )
 }
@@ -116,7 +119,7 @@ plot_marked_curve <- function(subject, marks, title) {
     ggplot2::expand_limits(y = height(0.65)),
     ggplot2::scale_x_log10(),
     ggplot2::scale_y_log10(),
-    ggplot2::scale_colour_manual(values = side_colours[unique(c("exact", marks$side))]),
+    side_scale(c("exact", marks$side)),
     ggplot2::labs(x = "Time", y = paste("Distance:", goal$label), colour = NULL, subtitle = title)
   )
 }
@@ -141,7 +144,7 @@ plot_profiles <- function(profiles) {
     steps$lower,
     min(steps$upper, steps$lower[steps$lower > 0]) / 2 * (steps$lower == 0)
   )
-  colours <- unname(side_colours[c("lower", "upper")])
+  colours <- c(ink$blue, ink$red)
   chain_plot(
     steps,
     ggplot2::aes(.data$mass, .data$upper),
@@ -211,10 +214,7 @@ plot_bottleneck <- function(chain, set, figure) {
 # One value for each state, in the order `along`, or at its cell's place.
 plot_states <- function(chain, along, value, group, title) {
   states <- data.frame(place = order(along), value, group)
-  colours <- ggplot2::scale_colour_manual(
-    values = unname(side_colours[c("upper", "lower")]),
-    name = NULL
-  )
+  colours <- ggplot2::scale_colour_manual(values = c(ink$red, ink$blue), name = NULL)
   centres <- chain$centres
   if (is.matrix(centres)) {
     on_sphere <- ncol(centres) == 3

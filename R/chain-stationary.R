@@ -10,8 +10,9 @@
 #' relative accuracy, however small it is.
 #'
 #' A sparse chain that is not reversible, and that elimination would fill in, is solved by
-#' Gauss-Seidel sweeps or multilevel aggregation, until no probability changes by more than one part
-#' in 1e12. The result then has the attribute `side = "estimate"`, and is 0 below 1e-270.
+#' extrapolated Gauss-Seidel sweeps or multilevel aggregation, until no probability changes by more
+#' than one part in 1e12. The result then has the attribute `side = "estimate"`, and is 0 below
+#' 1e-270.
 #'
 #' @param chain A chain from [markov_chain()], or a matrix, table or sequence to make one from.
 #' @param log Whether to give logarithms, which stay finite below 1e-308.

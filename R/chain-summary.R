@@ -88,7 +88,7 @@ as.matrix.longsynth_chain <- function(x, sparse = FALSE, ...) {
   if (chain$n > 20000) {
     abort_input(
       "The chain has over 20,000 states: use {.code sparse = TRUE}.",
-      rlang::current_env()
+      environment()
     )
   }
   structure(t(step_laws(chain)), dimnames = labels)

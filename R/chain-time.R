@@ -48,7 +48,7 @@ mixing_time <- function(chain, eps = 0.25, distance = "tv", start = NULL, delta 
     distance <- "l2"
   }
   goal <- mixing_goal(chain, eps, distance, start, delta)
-  time <- goal_time(chain, goal, rlang::current_env())
+  time <- goal_time(chain, goal, environment())
   subject <- list(plot = "time", chain = chain, goal = goal)
   new_figure(time, describe_goal(goal), "exact", subject, note = time_note(chain, goal, time))
 }

@@ -123,9 +123,9 @@ plot_gcp_factors <- function(fit, components, modes) {
   shaped <- function(shape) entries[entries$shape == shape, ]
   ggplot2::ggplot(entries, ggplot2::aes(.data$position, .data$value)) +
     ggplot2::geom_hline(yintercept = 0, colour = "grey60") +
-    ggplot2::geom_col(data = shaped("bars"), fill = "#1b5e8c", width = 0.8) +
-    ggplot2::geom_line(data = shaped("line"), colour = "#1b5e8c") +
-    ggplot2::geom_point(data = shaped("points"), colour = "#1b5e8c", size = 0.5, alpha = 0.5) +
+    ggplot2::geom_col(data = shaped("bars"), fill = ink$blue, width = 0.8) +
+    ggplot2::geom_line(data = shaped("line"), colour = ink$blue) +
+    ggplot2::geom_point(data = shaped("points"), colour = ink$blue, size = 0.5, alpha = 0.5) +
     ggplot2::facet_grid(component ~ mode, scales = "free_x") +
     ggplot2::scale_x_continuous(
       breaks = unlist(lapply(axes, `[[`, "breaks")),
@@ -168,8 +168,8 @@ mode_axis <- function(mode, fit) {
 plot_convergence <- function(fit) {
   trace <- data.frame(iteration = seq_along(fit$trace) - 1, above = fit$trace - fit$objective)
   ggplot2::ggplot(trace[trace$above > 0, ], ggplot2::aes(.data$iteration, .data$above)) +
-    ggplot2::geom_path(colour = "#1b5e8c") +
-    ggplot2::geom_point(colour = "#1b5e8c", size = 1) +
+    ggplot2::geom_path(colour = ink$blue) +
+    ggplot2::geom_point(colour = ink$blue, size = 1) +
     ggplot2::scale_y_log10() +
     ggplot2::labs(
       x = "Iteration",

@@ -104,7 +104,7 @@ nuts <- function(
   check_gradient = TRUE,
   seed = NULL
 ) {
-  call <- rlang::current_env()
+  call <- environment()
   rlang::check_required(log_density)
   rlang::check_required(init)
   metric <- rlang::arg_match(metric)

@@ -61,7 +61,7 @@ plot.longsynth_copula <- function(x, what = c("correlation", "columns"), ...) {
   check_model(x)
   what <- rlang::arg_match(what)
   if (!length(x$latent)) {
-    abort_input("There is nothing to plot, because no column varies.", rlang::current_env())
+    abort_input("There is nothing to plot, because no column varies.", environment())
   }
   if (what == "correlation") {
     return(plot_correlation(x$correlation))
@@ -80,8 +80,8 @@ plot_correlation <- function(correlation) {
     ggplot2::scale_y_discrete(NULL, breaks = labelled) +
     ggplot2::scale_fill_gradient2(
       "Correlation",
-      low = "#1b5e8c",
-      high = "#b5481c",
+      low = ink$blue,
+      high = ink$red,
       limits = c(-1, 1)
     ) +
     ggplot2::coord_fixed() +

@@ -59,12 +59,15 @@ gaussian_copula <- function(
   marginals = if (protect) "empirical" else "ecdf",
   tolerance = NULL,
   max_tries = 100,
+  seed = NULL,
   protect = TRUE,
   min_subjects = 3
 ) {
-  call <- rlang::current_env()
+  call <- environment()
   check_number(tolerance, 0, allow_null = TRUE)
   check_whole_number(max_tries, 1, 1e5)
+  check_seed(seed)
+  local_optional_seed(seed)
   least <- checked_protection(protect, min_subjects, call)
   encoded <- encode_table(if (!missing(data)) data, call, least)
   table <- encoded$table

@@ -58,7 +58,7 @@ bayesian_normal <- function(
   protect = TRUE,
   min_subjects = 3
 ) {
-  call <- rlang::current_env()
+  call <- environment()
   rlang::check_dots_empty()
   settings <- chain_settings(chains, warmup, draws, acceptance = acceptance, max_depth = max_depth)
   check_flag(scores)

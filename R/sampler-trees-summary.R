@@ -71,8 +71,8 @@ plot.longsynth_trees <- function(x, what = c("columns", "search"), ...) {
   }
   trials <- data.frame(trial = seq_len(nrow(x$search)), score = x$search$distinguishability)
   ggplot2::ggplot(trials, ggplot2::aes(.data$trial, .data$score)) +
-    ggplot2::geom_step(ggplot2::aes(y = cummin(.data$score), group = 1), colour = "#b5481c") +
-    ggplot2::geom_point(colour = "#1b5e8c") +
+    ggplot2::geom_step(ggplot2::aes(y = cummin(.data$score), group = 1), colour = ink$red) +
+    ggplot2::geom_point(colour = ink$blue) +
     ggplot2::expand_limits(y = 0) +
     ggplot2::labs(x = "Order tried", y = "Distinguishability, and the least so far") +
     ggplot2::theme_minimal()

@@ -43,7 +43,8 @@ boost <- function(
   subsample = 0.5,
   ridge = NULL,
   penalty = 2,
-  bins = NULL
+  bins = NULL,
+  seed = NULL
 ) {
   call <- environment()
   check_whole_number(trees, 1, 1e6)
@@ -54,6 +55,8 @@ boost <- function(
   check_number(ridge, 0, 1e12, allow_null = TRUE)
   check_number(penalty, 0)
   check_whole_number(bins, 2, 4096, allow_null = TRUE)
+  check_seed(seed)
+  local_optional_seed(seed)
   learner <- learner_data(formula, data, call)
   frame <- learner$frame
   data <- learner$data

@@ -31,6 +31,7 @@
 #'   with the least cross-validated error.
 #' @param depth The most splits between the root and a leaf, up to 100.
 #' @param folds The number of folds for cross-validation, or 0 for none. [set.seed()] governs them.
+#' @inheritParams gcp
 #' @returns A list of class `longsynth_cart`, with [predict()][predict.longsynth_cart], [print()],
 #'   [summary()] and [plot()][plot.longsynth_cart] methods. Among its elements:
 #'   * `cp`: the cost at which the tree was pruned.
@@ -56,7 +57,8 @@ cart <- function(
   min_leaf = 5,
   cp = NULL,
   depth = 30,
-  folds = if (is.null(cp)) 5 else 0
+  folds = if (is.null(cp)) 5 else 0,
+  seed = NULL
 ) {
   call <- environment()
   check_whole_number(min_leaf, 1, tree_limits$rows)
@@ -66,6 +68,8 @@ cart <- function(
   if (folds == 1 || (folds == 0 && is.null(cp))) {
     abort_input("{.arg folds} must be at least 2, or 0 if {.arg cp} is given.", call)
   }
+  check_seed(seed)
+  local_optional_seed(seed)
   learner <- learner_data(formula, data, call)
   data <- learner$data
   n <- learner$frame$n_rows

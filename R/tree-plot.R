@@ -33,7 +33,7 @@ plot.longsynth_boost <- function(x, what = c("importance", "deviance"), ...) {
   }
   rounds <- data.frame(round = seq_along(x$deviance) - 1, loss = x$deviance)
   ggplot2::ggplot(rounds, ggplot2::aes(.data$round, .data$loss)) +
-    ggplot2::geom_line(colour = "#1b5e8c") +
+    ggplot2::geom_line(colour = ink$blue) +
     ggplot2::labs(x = "Round", y = paste(loss_name(x), "on the fitted rows")) +
     ggplot2::theme_minimal()
 }
@@ -61,7 +61,7 @@ plot_nodes <- function(nodes) {
     ) +
     ggplot2::geom_label(
       ggplot2::aes(label = .data$label),
-      fill = ifelse(is.na(nodes$leaf), "white", "#b5d0e3"),
+      fill = ifelse(is.na(nodes$leaf), "white", ink$pale),
       size = 3
     ) +
     ggplot2::scale_x_continuous(expand = ggplot2::expansion(add = 0.5)) +
@@ -78,12 +78,12 @@ plot_pruning <- function(table, n_leaves) {
   ggplot2::ggplot(curves, ggplot2::aes(.data$leaves, .data$error, group = .data$name)) +
     ggplot2::geom_ribbon(
       ggplot2::aes(ymin = .data$error - .data$se, ymax = .data$error + .data$se),
-      fill = "#b5d0e3"
+      fill = ink$pale
     ) +
     ggplot2::geom_line(ggplot2::aes(colour = .data$name)) +
     ggplot2::geom_vline(xintercept = n_leaves, linetype = "dashed") +
     ggplot2::scale_x_log10() +
-    ggplot2::scale_colour_manual(values = c("#1b5e8c", "#b5481c")) +
+    ggplot2::scale_colour_manual(values = c(ink$blue, ink$red)) +
     ggplot2::labs(x = "Leaves", y = "Error relative to the root's", colour = NULL) +
     ggplot2::theme_minimal()
 }
@@ -92,7 +92,7 @@ plot_importance <- function(importance) {
   top <- utils::head(sort(importance, decreasing = TRUE), 20)
   bars <- data.frame(predictor = factor(names(top), rev(names(top))), share = unname(top))
   ggplot2::ggplot(bars, ggplot2::aes(.data$share, .data$predictor)) +
-    ggplot2::geom_col(fill = "#1b5e8c") +
+    ggplot2::geom_col(fill = ink$blue) +
     ggplot2::labs(x = "Share of the gain", y = NULL) +
     ggplot2::theme_minimal()
 }

@@ -77,9 +77,15 @@ for (name in names(sparse)) {
   chain <- sparse[[name]]
   step <- unnamed_matrix(chain)
   root <- sqrt(unname(stationary(chain)))
-  symmetric <- Matrix::Diagonal(x = root) %*% step %*% Matrix::Diagonal(x = 1 / root)
+  symmetrised <- function() Matrix::Diagonal(x = root) %*% step %*% Matrix::Diagonal(x = 1 / root)
+  scaling <- timed(symmetrised)
   peer_gap <- function(...) {
-    found <- suppressWarnings(RSpectra::eigs_sym(symmetric, 2, ..., opts = list(retvec = FALSE)))
+    found <- suppressWarnings(RSpectra::eigs_sym(
+      scaling$value,
+      2,
+      ...,
+      opts = list(retvec = FALSE)
+    ))
     1 - sort(found$values, decreasing = TRUE)[2]
   }
   ours <- timed(function() spectral_gap(chain))
@@ -87,7 +93,8 @@ for (name in names(sparse)) {
   peer <- timed(function() peer_gap("LA"), if (is_slow) 1 else 3)
   agrees <- function(peer) abs(peer$value / ours$value - 1) < 1e-5
   report(name, ours, peer, agrees(peer))
-  report("  with markov_chain()", timed(function() spectral_gap(step)), peer, agrees(peer))
+  peer$seconds <- peer$seconds + scaling$seconds
+  report("  both from the matrix", timed(function() spectral_gap(step)), peer, agrees(peer))
   if (is_slow) {
     inverted <- timed(function() peer_gap(sigma = 1 + 1e-9))
     report("  peer with shift and invert", ours, inverted, agrees(inverted))
@@ -121,7 +128,7 @@ for (job in names(jobs)) {
 }
 
 cat("\nLaw and gap from a sparse matrix: time, and R's peak memory, which includes the C code's\n")
-rm(dense, sparse, chain, step, symmetric, object, ours, peer)
+rm(dense, sparse, chain, step, scaling, object, ours, peer)
 directed <- function(n) {
   weights <- Matrix::sparseMatrix(rep(1:n, 3), c(2:n, 1, sample(n), sample(n)), x = runif(3 * n))
   markov_chain(weights, "weights")

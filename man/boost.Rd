@@ -14,7 +14,8 @@ boost(
   subsample = 0.5,
   ridge = NULL,
   penalty = 2,
-  bins = NULL
+  bins = NULL,
+  seed = NULL
 )
 }
 \arguments{
@@ -39,6 +40,9 @@ default 2 for numbers; for classes it grows as the square root of the number of 
 
 \item{bins}{The most bins per predictor, up to 4,096. By default it grows with the number of
 rows, from 32 to 255.}
+
+\item{seed}{A whole number that makes the result repeatable and leaves your random stream as it
+was. By default the stream is used, so \code{\link[=set.seed]{set.seed()}} works too.}
 }
 \value{
 A list of class \code{longsynth_boost}, with \link[=predict.longsynth_boost]{predict()}, \code{\link[=print]{print()}},

@@ -10,7 +10,8 @@ cart(
   min_leaf = 5,
   cp = NULL,
   depth = 30,
-  folds = if (is.null(cp)) 5 else 0
+  folds = if (is.null(cp)) 5 else 0,
+  seed = NULL
 )
 }
 \arguments{
@@ -26,6 +27,9 @@ with the least cross-validated error.}
 \item{depth}{The most splits between the root and a leaf, up to 100.}
 
 \item{folds}{The number of folds for cross-validation, or 0 for none. \code{\link[=set.seed]{set.seed()}} governs them.}
+
+\item{seed}{A whole number that makes the result repeatable and leaves your random stream as it
+was. By default the stream is used, so \code{\link[=set.seed]{set.seed()}} works too.}
 }
 \value{
 A list of class \code{longsynth_cart}, with \link[=predict.longsynth_cart]{predict()}, \code{\link[=print]{print()}},

@@ -9,6 +9,7 @@ gaussian_copula(
   marginals = if (protect) "empirical" else "ecdf",
   tolerance = NULL,
   max_tries = 100,
+  seed = NULL,
   protect = TRUE,
   min_subjects = 3
 )
@@ -41,6 +42,9 @@ Columns of more than two unordered categories are left out of the distance.}
 \item{max_tries}{How often a copy is drawn at most. If none meets \code{tolerance}, the closest is
 kept, with a warning of class \code{longsynth_tolerance_warning}. With \code{tolerance = 0}, the closest
 is kept without a warning.}
+
+\item{seed}{A whole number that makes the result repeatable and leaves your random stream as it
+was. By default the stream is used, so \code{\link[=set.seed]{set.seed()}} works too.}
 
 \item{protect}{Whether to keep out whatever is particular to a few subjects. \code{FALSE} is for
 reproducing the thesis: extreme values, rare categories and long histories stay in, and neither

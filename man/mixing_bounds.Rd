@@ -13,7 +13,8 @@ mixing_bounds(
   within = NULL,
   reference = NULL,
   runs = NULL,
-  exact = TRUE
+  exact = TRUE,
+  seed = NULL
 )
 }
 \arguments{
@@ -37,6 +38,9 @@ scaled to bound this chain's.}
 \item{runs}{The number of runs for \code{\link[=coupling_time]{coupling_time()}}; \code{NULL} for none.}
 
 \item{exact}{Whether to compute the exact time, which can take a minute at 4,000 states.}
+
+\item{seed}{A whole number that makes the result repeatable and leaves your random stream as it
+was. By default the stream is used, so \code{\link[=set.seed]{set.seed()}} works too.}
 }
 \value{
 A data frame of class \code{longsynth_bounds}, with \link[=summary.longsynth_bounds]{print() and summary()} and \link[=plot.longsynth_chain]{plot()} methods:

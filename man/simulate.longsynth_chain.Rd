@@ -11,7 +11,8 @@
 
 \item{nsim}{The number of paths.}
 
-\item{seed}{A seed for this call alone, or \code{NULL} to use the session's random numbers.}
+\item{seed}{A whole number that makes the result repeatable and leaves your random stream as it
+was. By default the stream is used, so \code{\link[=set.seed]{set.seed()}} works too.}
 
 \item{steps}{The number of steps or, in continuous time, of jumps. All paths together may have up
 to 100 million.}

@@ -46,8 +46,9 @@ never subtracts (Grassmann, Taksar and Heyman, 1985). Both keep every probabilit
 relative accuracy, however small it is.
 
 A sparse chain that is not reversible, and that elimination would fill in, is solved by
-Gauss-Seidel sweeps or multilevel aggregation, until no probability changes by more than one part
-in 1e12. The result then has the attribute \code{side = "estimate"}, and is 0 below 1e-270.
+extrapolated Gauss-Seidel sweeps or multilevel aggregation, until no probability changes by more
+than one part in 1e12. The result then has the attribute \code{side = "estimate"}, and is 0 below
+1e-270.
 }
 \examples{
 chain <- example_chain("path", 4, up = 1e-100, down = 0.5)

@@ -15,9 +15,9 @@ static void reflect_block(size_t m, size_t stride, double *a, const double *v, d
   for (size_t i = 0; i < m; i++) {
     const double *row = a + i * stride;
     w[i] = dense_dot(i + 1, row, v);
-    kernel_add(i, v[i], row, w);
+    dense_add_scaled(i, v[i], row, w);
   }
-  kernel_add(m, -dense_dot(m, v, w) / 2, v, w);
+  dense_add_scaled(m, -dense_dot(m, v, w) / 2, v, w);
   for (size_t i = m; i-- > 0;) kernel_add_two(i + 1, -v[i], w, -w[i], v, a + i * stride);
 }
 
@@ -79,6 +79,6 @@ void eigen_pairs(const tridiagonal *matrix, size_t first, size_t count, double *
 void eigen_reflect_back(size_t n, const double *reflectors, double *vector) {
   for (size_t i = 2; i < n; i++) {
     const double *v = reflectors + i * n;
-    if (v[i - 1] != 0) kernel_add(i, -dense_dot(i, v, vector), v, vector);
+    if (v[i - 1] != 0) dense_add_scaled(i, -dense_dot(i, v, vector), v, vector);
   }
 }

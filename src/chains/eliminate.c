@@ -1,8 +1,8 @@
 #include "chains/eliminate.h"
 
+#include "base/dense.h"
 #include "base/memory.h"
 #include "base/scalar.h"
-#include "chains/kernels.h"
 
 #include <R_ext/Utils.h>
 #include <float.h>
@@ -99,12 +99,12 @@ void green_apply(const green_operator *green, const double *x, double *out) {
     const size_t first = shape->first[i];
     const double *row = green->factor + shape->offset[i], solved = out[shape->order[i]] = z[i];
     if (i - first >= 8) {
-      kernel_add(i - first, solved, row, z + first);
+      dense_add_scaled(i - first, solved, row, z + first);
     } else {
       for (size_t j = first; j < i; j++) z[j] += solved * row[j - first];
     }
   }
-  kernel_add(n, -dense_dot(n, out, green->root), green->root, out);
+  dense_add_scaled(n, -dense_dot(n, out, green->root), green->root, out);
 }
 
 size_t eliminate_count_below(const laplacian *matrix, const envelope *shape, double shift,

@@ -128,7 +128,7 @@ static void step_group(void *data, size_t task, size_t worker) {
       now = next;
       next = spent;
     }
-    if (t >= mixture->skip) kernel_add(size, mixture->weight[t - mixture->skip], now, sum);
+    if (t >= mixture->skip) dense_add_scaled(size, mixture->weight[t - mixture->skip], now, sum);
   }
   for (size_t x = 0; x < n; x++) {
     for (size_t i = 0; i < used; i++) job->out[(first + i) * n + x] = sum[x * lanes + i];

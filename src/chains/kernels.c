@@ -5,8 +5,6 @@
 #define SIMD_TEMPLATE "chains/kernels_template.h"
 #include "base/simd_each.h"
 
-void kernel_add(size_t n, double a, const double *x, double *out) { SIMD_PICK(add)(n, a, x, out); }
-
 void kernel_add_two(size_t n, double a, const double *x, double b, const double *y, double *out) {
   SIMD_PICK(add_two)(n, a, x, b, y, out);
 }

@@ -5,9 +5,6 @@
 
 /* Vector kernels for chains. */
 
-/* out += a x. */
-void kernel_add(size_t n, double a, const double *x, double *out);
-
 /* out += a x + b y. */
 void kernel_add_two(size_t n, double a, const double *x, double b, const double *y, double *out);
 

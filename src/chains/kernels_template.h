@@ -1,11 +1,5 @@
 /* Template: the kernels of chains/kernels.h. */
 
-TARGET static void FN(add)(size_t n, double a, const double *x, double *out) {
-  size_t i = 0;
-  for (; i + LANES <= n; i += LANES) FN(store)(out + i, FN(load)(out + i) + a * FN(load)(x + i));
-  for (; i < n; i++) out[i] += a * x[i];
-}
-
 TARGET static void FN(add_two)(size_t n, double a, const double *x, double b, const double *y,
                                double *out) {
   size_t i = 0;

@@ -1,10 +1,10 @@
 #include "chains/lanczos.h"
 
+#include "base/dense.h"
 #include "base/memory.h"
 #include "base/random.h"
 #include "base/scalar.h"
 #include "chains/eigen.h"
-#include "chains/kernels.h"
 
 #include <R_ext/Utils.h>
 
@@ -60,7 +60,7 @@ static void apply_green(const void *green, const double *x, double *out) {
 static void restart(const recurrence *run) {
   random_stream stream = random_open(0, 0);
   for (size_t i = 0; i < run->n; i++) run->now[i] = random_uniform(&stream) - 0.5;
-  kernel_add(run->n, -dense_dot(run->n, run->now, run->root), run->root, run->now);
+  dense_add_scaled(run->n, -dense_dot(run->n, run->now, run->root), run->root, run->now);
   dense_scale(run->n, 1 / sqrt(dense_dot(run->n, run->now, run->now)), run->now, run->now);
 }
 
@@ -78,11 +78,11 @@ static void advance(recurrence *run, const tridiagonal *reduced, size_t k) {
   double *w = run->next;
   run->apply(run->matrix, run->now, w);
   if (run->scale != 1) dense_scale(n, run->scale, w, w);
-  if (k > 0) kernel_add(n, -reduced->off[k - 1], run->before, w);
+  if (k > 0) dense_add_scaled(n, -reduced->off[k - 1], run->before, w);
   reduced->diagonal[k] = dense_dot(n, w, run->now);
-  kernel_add(n, -reduced->diagonal[k], run->now, w);
+  dense_add_scaled(n, -reduced->diagonal[k], run->now, w);
   /* This must come last: any part along the root that is left in would grow at every step. */
-  kernel_add(n, -dense_dot(n, w, run->root), run->root, w);
+  dense_add_scaled(n, -dense_dot(n, w, run->root), run->root, w);
   reduced->off[k] = sqrt(dense_dot(n, w, w));
   if (reduced->off[k] > 0) dense_scale(n, 1 / reduced->off[k], w, w);
   run->next = run->before;
@@ -130,7 +130,7 @@ static lanczos_result iterate(recurrence *run, double top_bound, const lanczos_r
   if (request->vector) {
     restart(run);
     for (size_t k = 0; k < n_weights; k++) {
-      kernel_add(run->n, weights[k], run->now, request->vector);
+      dense_add_scaled(run->n, weights[k], run->now, request->vector);
       advance(run, &reduced, k);
     }
   }

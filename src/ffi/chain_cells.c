@@ -16,8 +16,8 @@ static point_set as_points(SEXP nodes) {
                      field_number(nodes, "period", 0, INFINITY), field_flag(nodes, "on_sphere")};
 }
 
-static const double *optional_masses(SEXP list, const char *name, size_t n) {
-  return Rf_isNull(field(list, name)) ? NULL : field_masses(list, name, n);
+static const double *optional_numbers(SEXP list, const char *name, size_t n) {
+  return Rf_isNull(field(list, name)) ? NULL : field_finite(list, name, n);
 }
 
 SEXP ffi_chain_near_cells(SEXP centres, SEXP reach_) {
@@ -39,11 +39,11 @@ SEXP ffi_chain_integrate_cells(SEXP nodes, SEXP pairs, SEXP kernel) {
   rule.to = field_integers(pairs, "to", rule.n_pairs, 1, (int)(n / rule.per_cell));
   rule.volume = field_masses(nodes, "volume", n);
   rule.law = field_masses(kernel, "law", n);
-  rule.heights = optional_masses(kernel, "heights", n * n);
+  rule.heights = optional_numbers(kernel, "heights", n * n);
   rule.height = rule.heights ? 0 : field_number(kernel, "height", 0, DBL_MAX);
   rule.radius = field_number(kernel, "radius", 0, INFINITY);
   rule.spacing = field_number(nodes, "spacing", 0, DBL_MAX);
-  rule.target = optional_masses(kernel, "target", n);
+  rule.target = optional_numbers(kernel, "target", n);
   SEXP out = PROTECT(NAMED_LIST("flow", "moving", "square_norm"));
   double *flow = put_doubles(out, 0, rule.n_pairs), *moving = put_doubles(out, 1, n);
   const double square_norm = cells_integrate(&rule, flow, moving);

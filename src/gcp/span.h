@@ -1,7 +1,7 @@
 #ifndef LONGSYNTH_GCP_SPAN_H
 #define LONGSYNTH_GCP_SPAN_H
 
-#include "gcp/chain.h"
+#include "gcp/chain_rule.h"
 #include "gcp/kernel.h"
 
 /* One worker's share of a pass: a span of the outer side, against the whole inner side. */

@@ -121,3 +121,9 @@ test_that("a ball walk has its target's law, and a finite approximate time", {
   expect_input_error(kernel_chain(function(x, y) 2 + 0 * x, cells = 5), "integrates to 2")
   expect_input_error(kernel_chain(dnorm, "torus", cells = 5000), "fewer")
 })
+
+test_that("a kernel may be negative zero outside its support", {
+  bump <- function(x, y) 0.75 / 0.3 * (1 - ((y - x) / 0.3)^2) * (abs(y - x) < 0.3)
+  gap <- function(kernel) spectral_gap(kernel_chain(kernel, "interval", cells = 8))$value
+  expect_equal(gap(bump), gap(function(x, y) abs(bump(x, y))))
+})

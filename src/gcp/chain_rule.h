@@ -1,5 +1,5 @@
-#ifndef LONGSYNTH_GCP_CHAIN_H
-#define LONGSYNTH_GCP_CHAIN_H
+#ifndef LONGSYNTH_GCP_CHAIN_RULE_H
+#define LONGSYNTH_GCP_CHAIN_RULE_H
 
 #include "gcp/shape.h"
 

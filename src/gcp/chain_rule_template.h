@@ -1,4 +1,4 @@
-/* Template: the kernels of gcp/chain.h. */
+/* Template: the kernels of gcp/chain_rule.h. */
 
 /* Calls `loop` with the number of modes as a constant where that is small, so that loops over
  * EACH_MODE unroll and their arrays stay in registers. */

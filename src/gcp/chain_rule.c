@@ -1,6 +1,6 @@
-#include "gcp/chain.h"
+#include "gcp/chain_rule.h"
 
-#define SIMD_TEMPLATE "gcp/chain_template.h"
+#define SIMD_TEMPLATE "gcp/chain_rule_template.h"
 #include "base/simd_each.h"
 
 void block_open(side_block *block, const gcp_tensor *tensor, const gcp_side *side,
