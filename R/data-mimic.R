@@ -5,10 +5,10 @@
 #' `time = "day"`.
 #'
 #' @section Labs:
-#' A visit is a chart time at which a patient has a number for at least one of `labs`, in or out of
-#' hospital. Numbers come from `valuenum`, so results such as `LESS THAN 0.4` are missing, and those
-#' whose text is masked as `___` are kept. Where a lab is repeated at one time, the first in the
-#' file counts. Implausible values are left in.
+#' A visit is a chart time at which a patient has a number for at least one of `labs`. Numbers come
+#' from `valuenum`, so results such as `LESS THAN 0.4` are missing, and those whose text is masked
+#' as `___` are kept. Where a lab is repeated at one time, the first in the file counts. Implausible
+#' values are left in.
 #'
 #' @section Files:
 #' The tables are `labevents` or `admissions`, and `patients`; labs that are looked up also need
@@ -27,6 +27,8 @@
 #' @param columns The columns of the admissions table to keep. Text becomes factors.
 #' @param time `"day"` for days since the patient's first visit, or `"stamp"` for the date-time in
 #'   the file, in a column `charttime` or `admittime` with time zone UTC.
+#' @param in_hospital Whether to keep only results from a hospital stay, which have a `hadm_id`, as
+#'   the thesis does.
 #' @returns A data frame sorted by patient and time, with `subject_id`, the time, and a column for
 #'   each of `labs` or `columns`. If there is a patients table, `gender` and `age` follow. Age is in
 #'   whole years at the first visit; everyone over 89 has 91, which is MIMIC-IV's code for them.
@@ -53,18 +55,20 @@
 read_mimic_labs <- function(
   dir,
   labs = c("creatinine", "potassium", "sodium", "hematocrit"),
-  time = c("day", "stamp")
+  time = c("day", "stamp"),
+  in_hospital = FALSE
 ) {
   call <- rlang::current_env()
   check_folder(if (!missing(dir)) dir, call)
   time <- rlang::arg_match(time)
+  check_flag(in_hospital)
   file <- list(path = find_table(dir, "labevents", call), call = call)
   items <- lab_items(labs, dir, call)
   for (name in intersect(names(items), c("subject_id", "day", "charttime", "gender", "age"))) {
     abort_input("{.arg labs} cannot name a column {.val {name}}, as the result has one.", call)
   }
   patients <- read_patients(dir, call)
-  events <- read_lab_events(file, items)
+  events <- read_lab_events(file, items, in_hospital)
   visits <- events_to_long(events, "subject_id", "charttime", "lab", "value", ties = "first")
   absent <- setdiff(names(items), names(visits))
   if (length(absent)) {
@@ -100,19 +104,22 @@ read_mimic_admissions <- function(
   mimic_cohort(visits, read_patients(dir, call), time)
 }
 
-read_lab_events <- function(file, items) {
+read_lab_events <- function(file, items, in_hospital) {
   wanted <- function(piece) {
     piece$itemid <- match(piece$itemid, items)
     vctrs::vec_slice(piece, !is.na(piece$itemid))
   }
-  columns <- c("subject_id", "itemid", "charttime", "valuenum")
+  columns <- c("subject_id", "itemid", "charttime", "valuenum", if (in_hospital) "hadm_id")
   table <- read_mimic_table(file$path, columns, file$call, keep = wanted)
   value <- number_column(table, "valuenum", file)
+  if (in_hospital) {
+    value[is.na(number_column(table, "hadm_id", file))] <- NA
+  }
   if (all(is.na(value))) {
     abort_input(
       c(
         "{.file {file$path}} has no numbers in {.field valuenum} for {.val {names(items)}}.",
-        i = "Choose other {.arg labs}."
+        i = "Choose other {.arg labs}{if (in_hospital) ', or leave out `in_hospital`' else ''}."
       ),
       file$call
     )

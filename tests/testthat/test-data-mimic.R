@@ -42,6 +42,19 @@ test_that("labs become one row per patient and time, in either layout", {
   expect_identical(read_mimic_labs(dir, time = "stamp")$charttime, as.POSIXct(stamps, tz = "UTC"))
 })
 
+test_that("results from outside hospital can be left out", {
+  with_stays <- function(...) paste(lab_lines, c("HADM_ID", ...), sep = ",")
+  lines <- with_stays(11, "", "", 11, 11, 12, 12)
+  expect_identical(labs_from(lines), expected_labs)
+  expected <- data.frame(expected_labs[c(1, 3), ], row.names = NULL)
+  expected$day <- 0
+  expect_warning(inside <- labs_from(lines, in_hospital = TRUE), "no numbers for \"creatinine")
+  expect_identical(inside, expected)
+  expect_error(labs_from(lab_lines, in_hospital = TRUE), "no column \"hadm_id")
+  expect_error(labs_from(with_stays(rep("", 7)), in_hospital = TRUE), "leave out `in_hospital`")
+  expect_error(labs_from(lines, in_hospital = NA), "in_hospital")
+})
+
 test_that("a file saved again gives the same result", {
   semicolons <- gsub("(\\d)\\.(\\d)", "\\1,\\2", chartr(",", ";", lab_lines))
   saved <- list(
