@@ -33,11 +33,14 @@ decompose_mask <- function(model, cohort, rank, control, call) {
   names(observed) <- varying[may_miss]
   spec <- list(ridge = control$ridge)
   mask <- decompose_slices(observed, cohort$start, rank, spec, layout$min_subjects, call)
-  cutoffs <- Map(reconstruct(mask, mask$subjects, cohort$start), mask$means, f = function(x, mean) {
-    around <- pmin(pmax(round((1 - mean) * length(x)) + 0:1, 1), length(x))
-    floor(500 * sum(sort(x, partial = around)[around])) / 1000
-  })
+  cutoffs <- Map(mask_cutoff, reconstruct(mask, mask$subjects, cohort$start), mask$means)
   c(mask, list(names = names(observed), columns = columns[may_miss], cutoffs = unlist(cutoffs)))
+}
+
+# The value that this share of `x` reaches. It is rounded, so that it is no one subject's.
+mask_cutoff <- function(x, share) {
+  around <- pmin(pmax(round((1 - share) * length(x)) + 0:1, 1), length(x))
+  floor(1000 * mean(sort(x, partial = around)[around])) / 1000
 }
 
 gap_margin <- function(layout) layout$columns[[layout$n_subject_columns + 1L]]$margin
@@ -69,15 +72,16 @@ nearest_values <- function(name, numbers, column, model) {
   held_to_margin(if (margin$whole) round(ticks) else ticks, column)
 }
 
+# A column enters the tensor as (x - centre) / scale. Codes count from 0, and in the thesis from 1.
 number_scaling <- function(x, loss, entry, may_centre) {
   x <- x[!is.na(x)]
+  origin <- if (!is.null(entry$codec$labels) && loss$domain != "binary") -1 else 0
   if (loss$name %in% c("gaussian", "huber") && length(x) > 1 && max(x) > min(x)) {
+    # Squares of very large or small numbers would overflow or vanish.
     size <- max(x) - min(x)
-    centre <- if (may_centre) mean(x) else -!is.null(entry$codec$labels)
-    return(c(centre = centre, scale = size * stats::sd(x / size)))
+    return(c(centre = if (may_centre) mean(x) else origin, scale = size * stats::sd(x / size)))
   }
-  counts_from_1 <- !is.null(entry$codec$labels) && loss$domain != "binary"
-  c(centre = -counts_from_1, scale = 1)
+  c(centre = origin, scale = 1)
 }
 
 # `slices` have a value for each visit. `spec` holds arguments for gcp().
@@ -97,6 +101,7 @@ decompose_slices <- function(slices, start, rank, spec, least, call) {
   if (!is.null(fit)) {
     factors <- lapply(weighted_factors(fit, 3), unname)
   }
+  # Subjects' factors get a mean square of 1, which suits the samplers' priors.
   size <- sqrt(nrow(x))
   list(
     rank = ncol(factors[[1]]),
@@ -108,6 +113,7 @@ decompose_slices <- function(slices, start, rank, spec, least, call) {
   )
 }
 
+# A variable is left out at a visit where fewer than `least` subjects have it.
 padded_tensor <- function(slices, start, least, call) {
   counts <- diff(start)
   dim <- c(length(counts), length(slices), max(counts))
@@ -146,7 +152,8 @@ elbow_of <- function(x, spec, max_subjects = 200L) {
 shared_components <- function(x, rank, spec, least) {
   observed <- matrix(!is.na(x), nrow(x))
   # Such a tensor has many optima that are as good as each other, so none is worth a long search.
-  spec$control <- gcp_control(tolerance = 1e-4, iterations = 200, rescues = 0)
+  # The more components, the more steps each gain a little and change nothing in the copies.
+  spec$control <- gcp_control(tolerance = 1e-5 * max(rank, 10), iterations = 200, rescues = 0)
   init <- NULL
   while (rank > 0) {
     fit <- rlang::inject(gcp(x, rank, starts = 1, init = init, !!!spec))
