@@ -38,7 +38,8 @@
 #'
 #' Karimian Sichani, E. (2024). *Development and Analysis of Markov Chains on Manifolds*.
 #' PhD thesis, University of Ottawa, section 4.5.1.
-#' @seealso [events_to_long()] for other tables of events.
+#' @seealso [events_to_long()] for other tables of events, and `vignette("mimic-dense")` for the
+#'   thesis's experiments on these data.
 #' @examples
 #' # Made-up patients in the layout of MIMIC-IV
 #' dir <- system.file("extdata", "mimic", package = "longsynth")
@@ -64,8 +65,9 @@ read_mimic_labs <- function(
   check_flag(in_hospital)
   file <- list(path = find_table(dir, "labevents", call), call = call)
   items <- lab_items(labs, dir, call)
-  for (name in intersect(names(items), c("subject_id", "day", "charttime", "gender", "age"))) {
-    abort_input("{.arg labs} cannot name a column {.val {name}}, as the result has one.", call)
+  taken <- intersect(names(items), c("subject_id", "day", "charttime", "gender", "age"))
+  if (length(taken)) {
+    abort_input("{.arg labs} cannot name a column {.val {taken[1]}}, as the result has one.", call)
   }
   patients <- read_patients(dir, call)
   events <- read_lab_events(file, items, in_hospital)

@@ -1,0 +1,183 @@
+# An experiment's tables and sentences. Every number and verdict in the pages comes from here or
+# from the experiment itself.
+
+decimal <- function(x, digits = 3) ifelse(is.na(x), NA, sprintf("%.*f", digits, x))
+
+percent <- function(x) ifelse(is.na(x), NA, sprintf("%.1f%%", 100 * x))
+
+listed <- function(words) knitr::combine_words(words, oxford_comma = FALSE)
+
+# As in "0.134 (copula) and 0.090 (trees)".
+by_name <- function(x, format = decimal) listed(sprintf("%s (%s)", format(x), names(x)))
+
+count_patients <- function(x) length(unique(x$real$patient))
+
+measure_labels <- c(hellinger = "Hellinger distance", rmsdc = "RMSDC", missing = "Missing share")
+
+markdown_table <- function(table, labels = 1) {
+  align <- rep(c("l", "r"), c(labels, ncol(table) - labels))
+  knitr::kable(table, "pipe", align = align, row.names = FALSE)
+}
+
+first_of_each <- function(labels) replace(labels, duplicated(labels), "")
+
+target_table <- function(x) {
+  rows <- x$targets
+  figure <- function(value) ifelse(rows$measure == "missing", percent(value), decimal(value))
+  table <- data.frame(
+    Measure = first_of_each(measure_labels[rows$measure]),
+    Variant = rows$variant,
+    Published = figure(rows$published),
+    `Thesis method` = figure(rows$thesis),
+    Default = figure(rows$default),
+    Resampled = figure(rows$resampled),
+    Target = ifelse(rows$met, "met", "**missed**"),
+    check.names = FALSE
+  )
+  markdown_table(table, 2)
+}
+
+# `tables` are the numbers of the thesis's tables in `published`, named by what they describe.
+summary_table <- function(x, published, tables) {
+  statistics <- c("min", "q1", "median", "mean", "q3", "max")
+  cells <- function(table) c(t(table[match(x$variables, table$column), statistics]))
+  ours <- function(utility, data) {
+    as.character(signif(cells(utility$numbers[utility$numbers$data == data, ]), 3))
+  }
+  columns <- c(
+    list(first_of_each(rep(x$variables, each = 6)), rep(statistics, length(x$variables))),
+    lapply(tables, function(number) cells(published[published$table == number, ])),
+    list(ours(x$utility$Default, "real")),
+    lapply(x$utility[names(x$titles)], ours, "synthetic")
+  )
+  labels <- c("Lab", " ", sprintf("Published: %s", names(tables)), "Real", x$titles)
+  markdown_table(stats::setNames(data.frame(columns), labels), 2)
+}
+
+# The real value and each run's, for the rows of `tables`, which has one table for each run.
+estimate_table <- function(x, tables, label, heading, format) {
+  labels <- label(tables$Default)
+  runs <- lapply(tables[names(x$titles)], function(table) {
+    format(table$synthetic[match(labels, label(table))])
+  })
+  table <- data.frame(labels, format(tables$Default$real), runs)
+  markdown_table(stats::setNames(table, c(heading, "Real", x$titles)))
+}
+
+correlation_table <- function(x) {
+  heading <- paste(tools::toTitleCase(x$correlation), "correlation")
+  label <- function(table) paste(table$first, "with", table$second)
+  estimate_table(x, x$correlations, label, heading, function(r) decimal(r, 2))
+}
+
+missing_table <- function(x) {
+  tables <- lapply(x$utility, `[[`, "missing")
+  estimate_table(x, tables, function(table) table$column, "Missing", percent)
+}
+
+category_table <- function(x) {
+  tables <- lapply(x$utility, `[[`, "categories")
+  label <- function(table) paste0(table$column, ": ", tolower(table$category))
+  estimate_table(x, tables, label, "Share of admissions", percent)
+}
+
+describe_data <- function(x) {
+  sources <- x$cohort$source[!duplicated(x$cohort$patient)]
+  sources <- table(factor(sources, unique(sources)))
+  sprintf(
+    "**Data:** %d patients by %d variables by %s visits; %s. Means of %d copies.",
+    count_patients(x),
+    length(x$variables),
+    paste(unique(range(table(x$real$patient))), collapse = " to "),
+    listed(sprintf("%d from the %s", sources, names(sources))),
+    length(x$copies$Default)
+  )
+}
+
+describe_targets <- function(x) {
+  missed <- x$targets[!x$targets$met, ]
+  if (nrow(missed) == 0) {
+    return("The default meets every target.")
+  }
+  reasons <- vapply(split(missed, missed$measure), describe_miss, "", x)
+  paste(c(reasons, if (any(x$targets$met)) "It meets the other targets."), collapse = " ")
+}
+
+describe_miss <- function(rows, x) {
+  measure <- rows$measure[1]
+  if (measure == "missing") {
+    points <- decimal(100 * rows$distance[1], 1)
+    return(sprintf("The default's missing share is %s points from the real one.", points))
+  }
+  beyond <- rows$limit < rows$resampled
+  pairs <- x$correlations$Default
+  pair <- pairs[which.max(abs(pairs$real - pairs$synthetic)), ]
+  cause <- if (all(beyond)) {
+    sprintf(
+      "A perfect model would miss too: resampling these patients scores %s by chance alone.",
+      decimal(rows$resampled[1])
+    )
+  } else if (measure == "hellinger") {
+    sprintf("Its furthest variable is %s.", names(which.max(x$distances$Default)))
+  } else {
+    sprintf(
+      "Its furthest correlation is that of %s with %s: %s for the real %s.",
+      pair$first,
+      pair$second,
+      decimal(pair$synthetic, 2),
+      decimal(pair$real, 2)
+    )
+  }
+  sprintf(
+    "The default's %s of %s is above the target of %s. %s",
+    measure_labels[[measure]],
+    decimal(rows$default[1], 4),
+    by_name(stats::setNames(rows$limit, rows$variant), function(limit) decimal(limit, 4)),
+    cause
+  )
+}
+
+# A published RMSDC is that of one copy, so it is held against the range of single copies.
+describe_reproduction <- function(x, thesis_patients = 226) {
+  published <- x$published$rmsdc
+  ranges <- vapply(names(published), function(variant) range(single_rmsdcs(x, variant)), numeric(2))
+  place <- c("below", "within", "above")[1 + (published >= ranges[1, ]) + (published > ranges[2, ])]
+  lines <- sprintf(
+    "* %s: the published RMSDC of %s is **%s** the range of our single copies, %s to %s.",
+    tools::toTitleCase(names(published)),
+    published,
+    place,
+    decimal(ranges[1, ]),
+    decimal(ranges[2, ])
+  )
+  chance <- x$scores$rmsdc[["Resampled"]]
+  size <- sprintf(
+    "Chance alone gives an RMSDC of %s with these %d patients, and would give about %s with %d.",
+    decimal(chance),
+    count_patients(x),
+    decimal(chance * sqrt(count_patients(x) / thesis_patients)),
+    thesis_patients
+  )
+  paste(c(lines, "", if (any(place == "below")) size), collapse = "\n")
+}
+
+single_rmsdcs <- function(x, variant, most = 40) {
+  pairs <- function(data) {
+    r <- stats::cor(data[x$variables], method = x$correlation)
+    r[upper.tri(r)]
+  }
+  real <- pairs(x$real)
+  copies <- x$copies[[variant]]
+  copies <- copies[unique(round(seq(1, length(copies), length.out = most)))]
+  vapply(copies, function(copy) sqrt(mean((pairs(copy) - real)^2)), 1)
+}
+
+# One statistic of one lab, in the real data and in each run.
+lab_statistic <- function(x, lab, statistic) {
+  value <- function(utility, data) {
+    utility$numbers[[statistic]][utility$numbers$column == lab & utility$numbers$data == data]
+  }
+  runs <- vapply(x$utility[x$variants], value, 1, "synthetic")
+  default <- x$utility$Default
+  c(real = value(default, "real"), runs, default = value(default, "synthetic"))
+}
