@@ -8,7 +8,8 @@
 read_mimic_labs(
   dir,
   labs = c("creatinine", "potassium", "sodium", "hematocrit"),
-  time = c("day", "stamp")
+  time = c("day", "stamp"),
+  in_hospital = FALSE
 )
 
 read_mimic_admissions(
@@ -27,6 +28,9 @@ the thesis: items 50912, 50971, 50983 and 51221.}
 \item{time}{\code{"day"} for days since the patient's first visit, or \code{"stamp"} for the date-time in
 the file, in a column \code{charttime} or \code{admittime} with time zone UTC.}
 
+\item{in_hospital}{Whether to keep only results from a hospital stay, which have a \code{hadm_id}, as
+the thesis does.}
+
 \item{columns}{The columns of the admissions table to keep. Text becomes factors.}
 }
 \value{
@@ -41,10 +45,10 @@ per patient and visit. It goes straight into \code{\link[=synthesize]{synthesize
 }
 \section{Labs}{
 
-A visit is a chart time at which a patient has a number for at least one of \code{labs}, in or out of
-hospital. Numbers come from \code{valuenum}, so results such as \verb{LESS THAN 0.4} are missing, and those
-whose text is masked as \verb{___} are kept. Where a lab is repeated at one time, the first in the
-file counts. Implausible values are left in.
+A visit is a chart time at which a patient has a number for at least one of \code{labs}. Numbers come
+from \code{valuenum}, so results such as \verb{LESS THAN 0.4} are missing, and those whose text is masked
+as \verb{___} are kept. Where a lab is repeated at one time, the first in the file counts. Implausible
+values are left in.
 }
 
 \section{Files}{
@@ -80,5 +84,6 @@ Karimian Sichani, E. (2024). \emph{Development and Analysis of Markov Chains on 
 PhD thesis, University of Ottawa, section 4.5.1.
 }
 \seealso{
-\code{\link[=events_to_long]{events_to_long()}} for other tables of events.
+\code{\link[=events_to_long]{events_to_long()}} for other tables of events, and \code{vignette("mimic-dense")} for the
+thesis's experiments on these data.
 }

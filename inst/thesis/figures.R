@@ -14,7 +14,7 @@ plot_boxes <- function(x) {
   table$kind <- ifelse(table$ind %in% x$variants, "Thesis method", as.character(table$ind))
   colours <- c(`Thesis method` = "#c8551b", Default = "#1b5e8c", Resampled = "grey45")
   ggplot2::ggplot(table, ggplot2::aes(!!quote(values), !!quote(ind), colour = !!quote(kind))) +
-    ggplot2::geom_boxplot(coef = Inf, width = 0.6) +
+    ggplot2::geom_boxplot(coef = 1e6, outlier.shape = NA, width = 0.6) +
     ggplot2::facet_wrap("title", scales = "free_x") +
     ggplot2::expand_limits(x = 0) +
     ggplot2::scale_y_discrete(limits = rev(runs)) +

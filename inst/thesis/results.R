@@ -158,7 +158,11 @@ describe_reproduction <- function(x, thesis_patients = 226) {
     decimal(chance * sqrt(count_patients(x) / thesis_patients)),
     thesis_patients
   )
-  paste(c(lines, "", if (any(place == "below")) size), collapse = "\n")
+  causes <- c(
+    if (any(place != "within")) "The thesis has other patients, and another solver's factors.",
+    if (any(place == "below")) size
+  )
+  paste(c(lines, "", causes), collapse = "\n")
 }
 
 single_rmsdcs <- function(x, variant, most = 40) {
