@@ -110,8 +110,6 @@ describe_miss <- function(rows, x) {
     return(sprintf("The default's missing share is %s points from the real one.", points))
   }
   beyond <- rows$limit < rows$resampled
-  pairs <- x$correlations$Default
-  pair <- pairs[which.max(abs(pairs$real - pairs$synthetic)), ]
   cause <- if (all(beyond)) {
     sprintf(
       "A perfect model would miss too: resampling these patients scores %s by chance alone.",
@@ -120,20 +118,38 @@ describe_miss <- function(rows, x) {
   } else if (measure == "hellinger") {
     sprintf("Its furthest variable is %s.", names(which.max(x$distances$Default)))
   } else {
-    sprintf(
-      "Its furthest correlation is that of %s with %s: %s for the real %s.",
-      pair$first,
-      pair$second,
-      decimal(pair$synthetic, 2),
-      decimal(pair$real, 2)
-    )
+    describe_furthest_pair(x)
   }
   sprintf(
-    "The default's %s of %s is above the target of %s. %s",
+    "The default's %s of %s misses the target of %s. %s",
     measure_labels[[measure]],
     decimal(rows$default[1], 4),
     by_name(stats::setNames(rows$limit, rows$variant), function(limit) decimal(limit, 4)),
     cause
+  )
+}
+
+describe_furthest_pair <- function(x) {
+  pairs <- x$correlations$Default
+  pair <- pairs[which.max(abs(pairs$real - pairs$synthetic)), ]
+  text <- sprintf(
+    "Its furthest correlation is that of %s with %s: %s for the real %s.",
+    pair$first,
+    pair$second,
+    decimal(pair$synthetic, 2),
+    decimal(pair$real, 2)
+  )
+  if (x$correlation != "pearson") {
+    return(text)
+  }
+  without <- vapply(unique(x$real$patient), FUN.VALUE = 1, function(patient) {
+    rest <- x$real[x$real$patient != patient, ]
+    stats::cor(rest[[pair$first]], rest[[pair$second]], use = "complete.obs")
+  })
+  paste(
+    text,
+    "The default does not follow single patients, and leaving out just one takes the real",
+    sprintf("correlation to %s.", decimal(without[which.min(abs(without - pair$synthetic))], 2))
   )
 }
 
