@@ -73,6 +73,8 @@ test_that("the mask, visit count and baseline are drawn with the factors", {
     sapply(split(x, x$arm), function(x) c(mean(is.na(x$c)), mean(x$visit), mean(x$b) / 4))
   }
   expect_near(by_arm(fake), by_arm(real), 0.12)
+  unmasked <- by_thesis(real, rank = 3, control = thesis_control(mask_rank = 0))
+  expect_false(anyNA(simulate(unmasked, seed = 1)[[1]]))
 })
 
 test_that("any cohort keeps the promises, with each sampler", {
