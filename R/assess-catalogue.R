@@ -5,6 +5,10 @@ catalogue_entry <- function(label, tolerance, ...) {
   list(label = label, tolerance = tolerance, meaning = paste(...))
 }
 
+catalogued <- function(catalogue, measures, field) {
+  unlist(lapply(catalogue[measures], `[[`, field), use.names = FALSE)
+}
+
 utility_measures <- list(
   hellinger = catalogue_entry(
     "Hellinger distance",
@@ -76,6 +80,11 @@ utility_measures <- list(
     0.01,
     "The share of synthetic subjects who break a rule that every real subject keeps."
   ),
+  shuffled = catalogue_entry(
+    "Shuffled columns",
+    0,
+    "The share of columns that hold the real values, dealt out to other subjects at random."
+  ),
   distinguishability = catalogue_entry(
     "Distinguishability",
     0.2,
@@ -85,7 +94,7 @@ utility_measures <- list(
     "Subject detection (AUC)",
     0.2,
     "How well a classifier tells a whole synthetic history from a real one, from 0.5 (a coin",
-    "toss) to 1."
+    "toss) to 1. Below 0.5, the copy is nearer to the real data than another sample would be."
   ),
   models = catalogue_entry(
     "Model estimates",
@@ -113,7 +122,7 @@ privacy_measures <- list(
   ),
   membership_tpr = catalogue_entry(
     "Membership: TPR",
-    0.02,
+    0.015,
     "The share of members whom that attacker finds, while wrongly naming few non-members."
   ),
   membership_f1 = catalogue_entry(

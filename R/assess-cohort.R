@@ -2,22 +2,25 @@
 # and what the real subjects say about the `columns`.
 #
 # A cohort has its subjects in random order, so that any run of them is a random sample. `values`
-# holds each column as numbers, with categories as codes from 1. A "view" is a column that can be
-# correlated: a number, an ordered category, or the indicator of one category. `scores` holds each
-# view standardised, and `grades` as its mid-rank among the real values, from 0 to 1.
+# holds each column as numbers, with categories as codes from 1.
 
-assess_limits <- list(labels = 50, indicators = 5, pairs = 2000, shown_subjects = 10)
+assess_limits <- list(
+  labels = 50, # common labels of a column; the rest count as one
+  indicators = 5, # of those, the ones that enter correlations
+  pairs = 2000, # of columns to correlate
+  features = 500, # that a classifier sees
+  gap_errors = 100, # spectral gaps that are resampled
+  linked = 10, # subjects needed to prove a shuffle
+  shown_subjects = 10 # behind any quantile or curve that is shown
+)
 
 new_study <- function(copies, real, holdout, declared, call) {
   tables <- c(list(real = real), if (!is.null(holdout)) list(holdout = holdout), copies)
+  tables <- Map(bare_table, tables, list(declared), names(tables), list(call))
   tables <- lapply(tables, with_visits_numbered, real, declared)
   real <- with_text_read(tables$real, declared, call)
   check_follow_up_times(real, declared, call)
   cohorts <- Map(tables, names(tables), f = function(table, arg) {
-    kept <- filled_rows(table, declared, arg, call)
-    if (length(kept) < nrow(table)) {
-      table <- vctrs::vec_slice(table, kept)
-    }
     arrange_subjects(plain_columns(table, real, declared, arg, call), declared, arg, call)
   })
   is_copy <- names(tables) %in% names(copies)
@@ -82,11 +85,6 @@ bind_cohorts <- function(cohorts) {
   new_subject_runs(counts, stack_lists(lapply(cohorts, `[[`, "values")))
 }
 
-# For each code, how many distinct subjects have it.
-subjects_per_code <- function(code, owner, n_codes) {
-  tabulate(code[!duplicated(code + as.double(n_codes) * owner)], n_codes)
-}
-
 # Whether each row differs from its subject's first.
 departs_from_first <- function(x, cohort) {
   first <- x[cohort$first][cohort$owner]
@@ -97,7 +95,7 @@ departs_from_first <- function(x, cohort) {
 # real subjects have a value) and emptied (no synthetic one has).
 describe_assessed <- function(name, original, known, copies, declared) {
   x <- known$values[[name]]
-  column <- list(name = name, kind = value_kind(original), ordered = is.ordered(original))
+  column <- list(name = name, kind = assessed_kind(original), ordered = is.ordered(original))
   column$unit <- switch(
     column$kind,
     dates = "days",
@@ -162,56 +160,7 @@ encode_cohort <- function(cohort, columns) {
   cohort
 }
 
-plan_views <- function(columns, known) {
-  views <- lapply(unname(columns), function(column) {
-    codes <- if (is.null(column$labels) || column$ordered) {
-      NA
-    } else if (column$n_common == 2) {
-      order(column$labels[1:2], method = "radix")[2]
-    } else {
-      seq_len(min(column$n_common, assess_limits$indicators))
-    }
-    lapply(codes, function(code) {
-      view <- list(column = column$name, role = column$role, code = code, kind = column$kind)
-      view$top <- column$n_common
-      view$label <- paste(c(column$name, if (!is.na(code)) column$labels[code]), collapse = " = ")
-      x <- stats::na.omit(view_values(view, known))
-      if (length(x) > 1 && any(x != x[1])) {
-        c(view, list(centre = mean(x), scale = stats::sd(x), grade = grading(x)))
-      }
-    })
-  })
-  views <- Filter(Negate(is.null), unlist(views, recursive = FALSE))
-  rlang::set_names(views, make.unique(vapply(views, `[[`, "", "label")))
-}
-
-view_values <- function(view, cohort) {
-  x <- cohort$values[[view$column]]
-  if (!is.na(view$code)) {
-    return(as.double(x == view$code))
-  }
-  if (is.null(view$top)) x else replace(x, x > view$top, NA)
-}
-
-# Mid-ranks, interpolated so that a value keeps its grade when a little noise breaks its ties.
-grading <- function(reference) {
-  sorted <- sort(as.vector(reference))
-  knots <- unique(sorted[round(seq(1, length(sorted), length.out = 201))])
-  if (length(knots) < 2) {
-    return(function(x) x * 0 + 0.5)
-  }
-  ranks <- findInterval(knots, sorted) + findInterval(knots, sorted, left.open = TRUE)
-  stats::approxfun(knots, ranks / (2 * length(sorted)), rule = 2, ties = "ordered")
-}
-
-add_views <- function(cohort, views) {
-  values <- lapply(views, view_values, cohort)
-  cohort$scores <- Map(function(x, view) (x - view$centre) / view$scale, values, views)
-  cohort$grades <- Map(function(x, view) view$grade(x), values, views)
-  cohort
-}
-
-views_in <- function(study, roles) with_role(study$views, roles)
+has_histories <- function(study) study$real$n < length(study$real$owner)
 
 visit_times <- function(cohort, study) {
   if (is.null(study$declared$time)) {

@@ -1,35 +1,80 @@
 # Whole records and rare text that reappear. Every subject is checked.
 
+# A match is proof once it is this much less likely than 1, in logs: about one in a thousand.
+proof_margin <- 7
+
 assess_copies <- function(study, call) {
-  record <- function(cohort) list(hash_rows(cohort$values[columns_in(study)], cohort$start))
-  people <- record(study$people)[[1]]
+  record <- function(cohort) hash_rows(cohort$values[columns_in(study)], cohort$start)
+  people <- record(study$people)
+  released <- lapply(study$copies, record)
   is_member <- study$is_member
   detail <- record_detail(study)
   pairs <- log(study$people$n) + log(released_subjects(study))
   check_holdout_apart(people, detail > pairs + 20, study, call)
-  is_copied <- people %in% for_copies(study, record)[[1]]
+  is_copied <- people %in% unlist(released)
   risk <- judge_risks("exact_copies", compare_success(is_copied, is_member))
   # `detail` overstates the rarity of related values. Coincidences that did occur show by how much.
-  is_coincidence <- people %in% people[duplicated(people)] | (is_copied & !is_member)
-  beyond_chance <- max(pairs, detail[is_coincidence] + log(length(study$copies))) + 7
-  if (any(is_copied & detail > beyond_chance)) {
+  is_coincidence <- !is_unique(people) | (is_copied & !is_member)
+  beyond_chance <- max(pairs, detail[is_coincidence] + log(length(study$copies))) + proof_margin
+  # A record that returns under its own id had far fewer chances to match.
+  namesakes <- copied_under_own_id(study, people[is_member], unlist(released))
+  detail[namesakes$subjects] <- detail[namesakes$subjects] + pairs - log(namesakes$chances)
+  is_whole <- vapply(released, is_whole_copy, TRUE, people[is_member])
+  if (any(is_whole, is_copied & detail > beyond_chance)) {
     risk$status <- "fail"
   }
   list(measures = risk)
 }
 
-# Minus the log chance of each person's record, were its values drawn independently.
+# The members whose record is in a copy under their id, and how many ids the copies share with them.
+copied_under_own_id <- function(study, records, released) {
+  ids <- unlist(lapply(study$copies, function(copy) as.character(copy$id)))
+  namesake <- match(ids, as.character(study$real$id))
+  list(
+    subjects = unique(namesake[which(records[namesake] == released)]),
+    chances = sum(!is.na(namesake))
+  )
+}
+
+# A coarse table can be a copy as a whole, though each record in it could be a coincidence.
+is_whole_copy <- function(released, records) {
+  counts <- tabulate(match(records, unique(records)))
+  have_same_values(released, records) &&
+    stats::dmultinom(counts, prob = counts, log = TRUE) < -proof_margin
+}
+
+# Minus the log chance of each person's record. A value is taken to be as likely as the visit's
+# number or the value before makes it, and otherwise independent.
 record_detail <- function(study) {
   people <- study$people
-  Reduce(
-    `+`,
-    lapply(study$columns[columns_in(study)], function(column) {
-      counted <- counted_values(people, column)
-      code <- match(counted$x, counted$x)
-      surprise <- -log(tabulate(code)[code] / length(code))
-      diff(c(0, cumsum(surprise))[run_starts(tabulate(counted$owner, people$n)) + 1L])
-    })
-  )
+  visit <- sequence(diff(people$start))
+  surprises <- lapply(study$columns[columns_in(study)], function(column) {
+    counted <- counted_values(people, column)
+    code <- match(counted$x, counted$x)
+    chance <- recurrence_chance(code)
+    if (column$role != "baseline") {
+      before <- replace(c(0L, code[-length(code)]), people$first, 0L)
+      chance <- pmax(chance, chance_given(visit, code, chance), chance_given(before, code, chance))
+    }
+    diff(c(0, cumsum(-log(chance)))[run_starts(tabulate(counted$owner, people$n)) + 1L])
+  })
+  Reduce(`+`, surprises)
+}
+
+# Each code's share, with Good and Turing's estimate for one that occurs once.
+recurrence_chance <- function(code) {
+  counts <- tabulate(code)
+  once <- min(1, (2 * sum(counts == 2) + 1) / sum(counts == 1))
+  replace(counts, counts == 1, once)[code] / length(code)
+}
+
+# Each code's share of the other rows in its context, with `prior` as one row more.
+chance_given <- function(context, code, prior) {
+  occurrences <- function(x) {
+    group <- vctrs::vec_group_id(x)
+    tabulate(group)[group]
+  }
+  (occurrences(context * as.double(length(code)) + code) - 1 + prior) / occurrences(context)
 }
 
 # A holdout that repeats the members would hide any leak.

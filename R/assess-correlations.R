@@ -14,9 +14,6 @@ sampled_pairs <- function(pairs, labels, link = "with") {
   )
 }
 
-# The pairs above the diagonal that `allowed` marks.
-upper_pairs <- function(allowed) which(allowed & upper.tri(allowed), arr.ind = TRUE)
-
 # `columns(cohort)` have a value per row, or per subject. A constant column has correlation 0.
 compare_correlations <- function(study, pairs, columns, lag = 0, least = 30) {
   tally <- function(cohort) {
@@ -55,8 +52,9 @@ correlation_table <- function(comparison, pairs, ...) {
 
 assess_correlations <- function(study) {
   views <- views_in(study, c("baseline", "varying"))
-  column <- vapply(study$views[views], `[[`, "", "column")
-  pairs <- sampled_pairs(upper_pairs(outer(column, column, "!=")), views)
+  column <- match(vapply(study$views[views], `[[`, "", "column"), names(study$columns))
+  is_pair <- outer(column, column, "!=")
+  pairs <- sampled_pairs(which(is_pair & upper.tri(is_pair), arr.ind = TRUE), views)
   if (length(pairs$first) == 0) {
     return(list(rmsdc = c(pearson = NA_real_, kendall = NA_real_, spearman = NA_real_)))
   }
@@ -151,10 +149,8 @@ assess_baseline_links <- function(study) {
   real <- profile(study$real)
   is_baseline <- attr(real, "source") == "baseline"
   varies <- vapply(real, function(x) isTRUE(stats::sd(x, na.rm = TRUE) > 1e-9), TRUE)
-  pairs <- sampled_pairs(
-    upper_pairs(outer(is_baseline & varies, !is_baseline & varies, "&")),
-    names(real)
-  )
+  crossed <- expand.grid(which(is_baseline & varies), which(!is_baseline & varies))
+  pairs <- sampled_pairs(as.matrix(crossed), names(real))
   if (length(pairs$first) == 0) {
     return(NULL)
   }

@@ -2,7 +2,7 @@
 # value of each column.
 
 assess_disclosure <- function(study) {
-  firsts <- function(cohort) lapply(cohort$values[columns_in(study)], first_values, cohort)
+  firsts <- function(cohort) lapply(cohort$values[columns_in(study)], first_observed, cohort)
   people <- firsts(study$people)
   copies <- lapply(study$copies, firsts)
   graders <- Map(study$columns[names(people)], people, f = function(column, x) {
@@ -29,7 +29,7 @@ assess_disclosure <- function(study) {
   )
 }
 
-first_values <- function(x, cohort) {
+first_observed <- function(x, cohort) {
   seen <- rev(which(!is.na(x)))
   replace(rep(NA_real_, cohort$n), cohort$owner[seen], x[seen])
 }
@@ -116,13 +116,12 @@ singling_out_risk <- function(study, people, copies, attacks = 20) {
   people <- coarsen(people)
   copies <- lapply(utils::head(copies, attacks), coarsen)
   variety <- vapply(people, function(x) -log(sum((tabulate(match(x, x)) / n)^2)), 1)
-  is_alone <- function(x) !x %in% x[duplicated(x)]
   hits <- vapply(seq_len(attacks), FUN.VALUE = logical(n), function(attack) {
     shuffled <- sample.int(length(people))
     chosen <- shuffled[cumsum(variety[shuffled]) - variety[shuffled] < log(20 * n)]
     own <- hash_rows(people[chosen])
     offered <- hash_rows(copies[[(attack - 1) %% length(copies) + 1]][chosen])
-    is_alone(own) & own %in% offered[is_alone(offered)]
+    is_unique(own) & own %in% offered[is_unique(offered)]
   })
   judge_risks("singling_out", compare_success(rowMeans(hits), study$is_member))
 }

@@ -20,7 +20,8 @@
 #' @param ... Not used.
 #' @returns A list of class `longsynth_distinguishability`:
 #'   * `score`, and `most`, the largest that it could be.
-#'   * `auc`: the chance that a synthetic row has a higher propensity than a real one.
+#'   * `auc`: the chance that a synthetic row has a higher propensity than a real one. It is
+#'     exactly 0.5 if no round of boosting beats guessing, when `trees` is 0.
 #'   * `propensity`: a list with the `synthetic` and the `real` rows' propensities.
 #'   * `trees`: the number of rounds of boosting.
 #'
@@ -69,7 +70,7 @@ distinguishability <- function(synthetic, real, folds = 10, seed = NULL) {
     list(
       score = mean((p - share)^2),
       most = share * (1 - share),
-      auc = (mean(rank(p)[y == 1]) - (sum(y) + 1) / 2) / sum(1 - y),
+      auc = rank_auc(p, y == 1),
       propensity = list(synthetic = p[y == 1], real = p[y == 0]),
       trees = fit$trees
     ),
@@ -86,14 +87,8 @@ check_comparable <- function(synthetic, real, folds, call) {
     if (nrow(table) < folds || length(table) == 0) {
       abort_input("{.arg {arg}} must have a column, and a row for each of the {folds} folds.", call)
     }
-    absent <- setdiff(c(names(synthetic), names(real)), names(table))
-    if (length(absent)) {
-      abort_input(
-        c("{.arg {arg}} lacks the column{?s} {.val {absent}}.", i = "Give both the same columns."),
-        call
-      )
-    }
   }
+  check_same_columns(synthetic, real, "synthetic", call)
 }
 
 pool_column <- function(synthetic, real, name, call) {
@@ -136,7 +131,7 @@ summary.longsynth_distinguishability <- function(object, ...) {
 plot.longsynth_distinguishability <- function(x, ...) {
   ggplot2::ggplot(utils::stack(x$propensity), ggplot2::aes(.data$values, fill = .data$ind)) +
     ggplot2::geom_histogram(breaks = seq(0, 1, by = 0.025), position = "identity", alpha = 0.6) +
-    ggplot2::scale_fill_manual(values = c(synthetic = "#b5481c", real = "#1b5e8c")) +
-    ggplot2::labs(x = "Out-of-fold probability of being synthetic", y = "Rows", fill = NULL) +
+    source_scale("fill") +
+    ggplot2::labs(x = "Out-of-fold probability of being synthetic", y = "Rows") +
     ggplot2::theme_minimal()
 }

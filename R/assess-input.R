@@ -25,7 +25,7 @@ check_assessed_table <- function(table, arg, call) {
   if (!rlang::is_named(table) || anyDuplicated(names(table))) {
     abort_input("{.arg {arg}} must have a different name for each column.", call)
   }
-  for (name in names(table)[is.na(vapply(table, value_kind, ""))]) {
+  for (name in names(table)[is.na(vapply(table, assessed_kind, ""))]) {
     abort_input(
       c(
         "Column {.val {name}} of {.arg {arg}} has class {.cls {class(table[[name]])}}.",
@@ -36,7 +36,7 @@ check_assessed_table <- function(table, arg, call) {
   }
 }
 
-value_kind <- function(x) {
+assessed_kind <- function(x) {
   if (inherits(x, "POSIXlt")) {
     return("date-times")
   }
@@ -83,7 +83,6 @@ check_same_columns <- function(table, real, arg, call) {
 
 # The columns of `table` as plain text or numbers, on the scales of `real`. Ids stay as they are.
 plain_columns <- function(table, real, declared, arg, call) {
-  check_assessed_table(table, arg, call)
   check_same_columns(table, real, arg, call)
   columns <- lapply(rlang::set_names(names(real)), function(name) {
     if (name %in% declared$id) {
@@ -111,7 +110,7 @@ plain_column <- function(x, like, name, arg, call) {
   if (is.null(plain)) {
     abort_input(
       c(
-        "Column {.val {name}} holds {value_kind(like)} in {.arg real} but {value_kind(x)} in
+        "Column {.val {name}} holds {assessed_kind(like)} in {.arg real} but {assessed_kind(x)} in
          {.arg {arg}}.",
         i = "Convert one to the type of the other."
       ),
@@ -149,20 +148,25 @@ plain_numbers <- function(x, like, name, call) {
     return(rep(NA_real_, length(x)))
   }
   if (is.character(x) || is.factor(x)) {
-    x <- parse_text(x, name, call)$values
+    x <- parse_measurements(x, name, call)$values
   }
-  if (value_kind(x) != value_kind(like)) {
+  if (assessed_kind(x) != assessed_kind(like)) {
     return(NULL)
   }
   numbers <- if (inherits(x, "difftime")) as.double(x, units = units(like)) else as.double(x)
   if (is.integer(x)) numbers else signif(numbers, 13)
 }
 
+# A detection limit such as "<0.5" counts as its number.
+parse_measurements <- function(x, name, call) {
+  parse_text(sub(limit_sign, "", x, useBytes = TRUE), name, call)
+}
+
 # Text that spells dates or many numbers is read as such. A few numbers are codes for categories.
 with_text_read <- function(real, declared, call) {
   is_text <- vapply(real, inherits, TRUE, c("character", "factor"))
   for (name in setdiff(names(real)[is_text], declared$id)) {
-    parsed <- parse_text(real[[name]], name, call)
+    parsed <- parse_measurements(real[[name]], name, call)
     least <- if (name %in% c(declared$time, declared$follow_up)) 0 else 20
     if (parsed$type != "text" && length(unique(parsed$values)) > least) {
       real[[name]] <- parsed$values
@@ -196,16 +200,21 @@ check_follow_up_times <- function(real, declared, call) {
   if (!is.null(declared$time)) check_follow_up(real, declared$time, declared$follow_up, call)
 }
 
-# A cohort's rows that are not blank throughout.
-filled_rows <- function(table, declared, arg, call) {
+# The table without its blank rows, and without wrappers such as haven's labels.
+bare_table <- function(table, declared, arg, call) {
   check_assessed_table(table, arg, call)
+  columns <- Map(as.list(table), names(table), f = function(x, name) {
+    role <- if (name %in% declared$id) "id" else "value"
+    if (identical(class(x), plain_class(x))) x else unwrapped(x, role)
+  })
+  table <- vctrs::new_data_frame(columns, n = nrow(table))
   blank <- if (any(declared$id %in% names(table))) blank_rows(table, declared$id)
-  setdiff(seq_len(nrow(table)), blank)
+  if (length(blank)) vctrs::vec_slice(table, -blank) else table
 }
 
 # Named visits count in the order that `real` gives them.
 with_visits_numbered <- function(table, real, declared) {
-  if (is.data.frame(table) && !is.null(declared$time) && is.ordered(real[[declared$time]])) {
+  if (!is.null(declared$time) && is.ordered(real[[declared$time]])) {
     for (name in intersect(c(declared$time, declared$follow_up), names(table))) {
       table[[name]] <- match(table[[name]], levels(real[[declared$time]]))
     }

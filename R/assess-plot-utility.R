@@ -63,6 +63,12 @@ plot_categories <- function(x) {
   plot_estimates(x$categories, paste(x$categories$column, "=", x$categories$category), "Share")
 }
 
+plot_missing <- function(x) {
+  is_complete <- x$missing$real + x$missing$synthetic == 0
+  shares <- x$missing[!is_complete | all(is_complete), ]
+  plot_estimates(shares, shares$column, "Share missing")
+}
+
 plot_pairs <- function(x) {
   cells <- x$densities
   variables <- unique(c(cells$first, cells$second))

@@ -120,7 +120,7 @@ utility_plots <- function() {
     ),
     missing = plot_entry(
       "missing",
-      function(x) plot_estimates(x$missing, x$missing$column, "Share missing"),
+      plot_missing,
       "Missing values",
       band
     ),
@@ -195,7 +195,8 @@ privacy_plots <- function() {
       plot_roc,
       "Membership attacks",
       "A curve along the diagonal is guessing. The axes are stretched near 0, where an attacker is",
-      "surest."
+      "surest. An attack looks for a synthetic subject at a small distance, or one that is near",
+      "relative to other real people, or for a person's own values or whole visits."
     ),
     distances = plot_entry(
       "distances",

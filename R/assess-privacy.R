@@ -11,8 +11,8 @@
 #' @section Measures:
 #' Tolerances are in brackets.
 #'
-#' * `membership_auc`, `membership_tpr`, `membership_f1` (.06, .02, .1): the best of four attacks at
-#'   telling members from non-members: by the `distance` from a summary of their history to the
+#' * `membership_auc`, `membership_tpr`, `membership_f1` (.06, .015, .1): the best of four attacks
+#'   at telling members from non-members: by the `distance` from a summary of their history to the
 #'   nearest synthetic one, by that distance `relative` to the nearest other person, and by their
 #'   own `values` or whole `visits` that reappear. F1 is that of an attacker who names the likeliest
 #'   `sampling_fraction` of the population.
@@ -29,12 +29,13 @@
 #' * `identifiers` (.005): subjects whose own rare text reappears, as a value or a factor level.
 #'
 #' @section The verdict:
-#' A measure warns if the members' excess over the holdout is beyond chance and passes the
-#' tolerance. It fails if it is further beyond chance and passes twice the tolerance. Besides:
+#' A measure warns if the members' excess over the holdout is beyond chance, and its whole 95%
+#' interval is above the tolerance. It fails if it is further beyond chance, and the interval is
+#' above twice the tolerance. Besides:
 #'
 #' * Identity risk counts only above `identity_threshold`.
-#' * One exact copy of a record too detailed to recur by chance fails, as does one reappearing value
-#'   of a column whose text no two subjects share.
+#' * One exact copy of a record too detailed to recur by chance fails. So do a copy of the whole
+#'   table, and one reappearing value of a column whose text no two subjects share.
 #' * Near copies can only warn: no distance fails the data unless an attack succeeds with it.
 #'
 #' The verdict is the worst status, and at best `"warn"` if a table has under 30 subjects. A pass
@@ -211,6 +212,7 @@ privacy_for_display <- function(x) {
     x,
     Members = format_score(measures$value),
     `95% interval` = paste(format_score(measures$lower), "to", format_score(measures$upper)),
-    Holdout = format_score(measures$reference)
+    Holdout = format_score(measures$reference),
+    Tolerance = format_score(catalogued(privacy_measures, measures$measure, "tolerance"))
   )
 }

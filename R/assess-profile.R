@@ -2,7 +2,16 @@
 
 history_traits <- function(x, cohort) {
   traits <- .Call(ffi_assess_histories, x, cohort$start)
-  colnames(traits) <- c("count", "level", "drift", "bend", "scatter", "repeats", "latest")
+  colnames(traits) <- c(
+    "count",
+    "level",
+    "drift",
+    "bend",
+    "scatter",
+    "roughness",
+    "repeats",
+    "latest"
+  )
   traits
 }
 
@@ -57,20 +66,4 @@ subject_profiler <- function(study, traits) {
 profile_points <- function(profile, n) {
   points <- matrix(c(unlist(profile, use.names = FALSE), numeric(n)), n)
   replace(points, is.na(points), 0)
-}
-
-nearest_rows <- function(queries, candidates = NULL) {
-  .Call(ffi_assess_nearest, queries, candidates, thread_count())
-}
-
-# One number per group of rows, equal for groups with the same values.
-hash_rows <- function(columns, start = 0:length(columns[[1]])) {
-  .Call(ffi_assess_hash, unname(columns), start)
-}
-
-stack_lists <- function(lists) do.call(Map, c(list(c), unname(lists)))
-
-bind_frames <- function(frames) {
-  frames <- Filter(Negate(is.null), unname(frames))
-  if (length(frames)) do.call(rbind, c(frames, make.row.names = FALSE))
 }

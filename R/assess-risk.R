@@ -37,12 +37,14 @@ risk_figures <- function(value, ends, reference, se, centre = value - reference)
 }
 
 # `figures` has a row for each of the `items` tried. The more there are, the more one must show.
+# The best of several noisy estimates overstates the risk, so its interval's lower end is judged.
 judge_risks <- function(measure, figures, items = NA_character_) {
   if (is.null(figures)) {
     return(NULL)
   }
   limits <- stats::qnorm(1 - c(0.004, 0.0004) / nrow(figures))
-  status <- grade_status(figures$z, limits, figures$excess, privacy_measures[[measure]]$tolerance)
+  tolerance <- privacy_measures[[measure]]$tolerance
+  status <- grade_status(figures$z, limits, figures$excess_lower, tolerance)
   data.frame(measure, figures, status, worst = items, row.names = NULL)
 }
 
@@ -58,9 +60,3 @@ attacked_subjects <- function(study, most) {
 # `describe(cohort)` gives a list of vectors. These join them over the people, or over the copies.
 for_people <- function(study, describe) stack_lists(lapply(study[c("real", "holdout")], describe))
 for_copies <- function(study, describe) stack_lists(lapply(study$copies, describe))
-
-# For each value, how many distinct subjects have it.
-holders <- function(x, owner) {
-  code <- match(x, x)
-  subjects_per_code(code, owner, length(x))[code]
-}

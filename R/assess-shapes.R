@@ -8,9 +8,17 @@ assess_shapes <- function(study) {
     names(which(is_number))
   )
   ranges <- lapply(study$real$scores[numbers], function(x) {
-    clamp_to(stats::quantile(x, c(0.01, 0.99), TRUE, FALSE, type = 1), shown_range(x, study$real))
+    clamp_to(
+      stats::quantile(x, c(0.01, 0.99), TRUE, FALSE, type = 1),
+      shown_range(x, study$real$owner)
+    )
   })
   ranges <- Filter(function(range) range[2] - range[1] > 1e-6, ranges)
+  # Quartiles and grids say little about a number that takes two values.
+  is_binary <- vapply(study$real$scores[names(ranges)], FUN.VALUE = TRUE, function(x) {
+    length(unique(x[!is.na(x)])) <= 2
+  })
+  ranges <- ranges[!is_binary | all(is_binary)]
   varying <- intersect(views_in(study, "varying"), names(ranges))
   both <- function(f, ...) {
     cohorts <- list(real = study$real, synthetic = study$copies[[1]])

@@ -25,9 +25,13 @@
 #' * `violations` (.01): rules that all real subjects keep: time runs forwards, constant baselines,
 #'   signs, whole numbers, known categories and transitions, columns that only rise or fall, and one
 #'   column at most another.
+#' * `shuffled` (0): the share of columns that hold the real values, dealt out to other subjects at
+#'   random. It applies to a copy that only rearranges `real`, and needs no association to be lost.
 #' * `distinguishability` (.2): [distinguishability()] of one random row per subject, judged by its
 #'   AUC.
-#' * `detection` (.2): the same classifier's AUC on summaries of whole histories.
+#' * `detection` (.2): the cross-validated AUC of [boost()] on summaries of whole histories. It is
+#'   below .5 for a copy that is nearer to `real` than another sample would be, which can hide
+#'   faults. For a stricter test, give as `real` subjects that the synthesizer never saw.
 #' * `models`, `overlap`, `agreement` (1 standard error): [compare_models()] for each of `models`.
 #'   Only `models` is judged.
 #'
@@ -42,10 +46,10 @@
 #' half. The verdict is the worst status. It is at best `"warn"` if an ordinary column came back
 #' empty, or if a table has under 30 subjects.
 #'
-#' Chance comes from 100 pairs of resamples of the real subjects; for Kendall's tau and the
-#' classifiers, from halves of them. A small cohort leaves much to chance, so a pass says less.
-#' If a model's estimates differ, it is refitted to 30 halves of the real subjects, in case its own
-#' standard errors are too small; `$models$inflation` says by how much they are.
+#' Chance comes from 100 pairs of resamples of the real subjects; for Kendall's tau and
+#' distinguishability, from halves of them. A small cohort leaves much to chance, so a pass says
+#' less. If a model's estimates differ, it is refitted to 30 halves of the real subjects, in case
+#' its own standard errors are too small; `$models$inflation` says by how much they are.
 #' Utility says nothing about privacy: the real data themselves pass.
 #'
 #' @section Tables:
@@ -58,7 +62,8 @@
 #' rows together with time running backwards, that is a violation.
 #'
 #' Each table needs 6 subjects, and can have 2,000 columns. Correlations use a random 2,000 pairs if
-#' there are more. Categories beyond the 50 commonest, and those of under 3 subjects, count as one.
+#' there are more, and classifiers a random 500 features. Categories beyond the 50 commonest, and
+#' those of under 3 subjects, count as one.
 #'
 #' @param synthetic A data frame, or a list of them such as [simulate()] returns.
 #' @param real The data frame that the synthetic data were made from.
@@ -80,7 +85,8 @@
 #'   * `rmsdc`: the three RMSDCs, by name; and `correlations`, each pair's `difference` by `method`.
 #'   * `missing_share`: the `real` and `synthetic` share of all values outside `id` and `time`; and
 #'     `missing`, that of each column.
-#'   * `numbers` and `categories`: descriptive tables. `numbers` has the real minima and maxima.
+#'   * `numbers` and `categories`: descriptive tables. `numbers` has the real minima and maxima,
+#'     medians over copies, and whether its quartiles rest on enough subjects to be `showable`.
 #'   * `transition_matrices`, and `transitions` with their [spectral gaps][spectral_gap()].
 #'   * `patterns`, `visits`, `visit_deciles`, `lagged`, `variance`, `trajectories`, `baseline`,
 #'     `survival`, `violations`, `models`, `densities` and `modes`: the other measures' and plots'
@@ -126,6 +132,7 @@ assess_utility <- function(
   local_optional_seed(seed)
   progress <- local_progress()
   study <- add_resampling(new_study(copies, real, NULL, declared, call))
+  # Each step returns its rows of `measures` and its tables, or NULL if the data do not allow it.
   steps <- list(
     `Kaplan-Meier curves` = function(study) {
       assess_survival(study, censored %||% usual_censored(real[[declared$event]]), call)
@@ -141,6 +148,7 @@ assess_utility <- function(
     trajectories = assess_trajectories,
     baselines = assess_baseline_links,
     rules = assess_violations,
+    subjects = assess_shuffles,
     classifiers = assess_detection,
     shapes = assess_shapes
   )

@@ -11,13 +11,17 @@ grade_status <- function(evidence, limits, size, tolerance) {
 
 worst_status <- function(statuses) verdicts[max(1, match(statuses, verdicts), na.rm = TRUE)]
 
+measure_row <- function(measure, value, reference, limit, status, worst = NA_character_) {
+  data.frame(measure, value, reference, limit, status, worst, row.names = NULL)
+}
+
 # `parts` are lists with rows of `measures`, and tables to pass on. `catalogue` labels the measures.
 new_assessment <- function(parts, study, catalogue, class) {
   parts <- Filter(Negate(is.null), parts)
   measures <- bind_frames(lapply(parts, `[[`, "measures"))
   measures <- measures[order(match(measures$measure, names(catalogue))), ]
-  measures$status[is.na(vapply(catalogue[measures$measure], `[[`, 1, "tolerance"))] <- NA
-  label <- vapply(catalogue[measures$measure], `[[`, "", "label")
+  measures$status[is.na(catalogued(catalogue, measures$measure, "tolerance"))] <- NA
+  label <- catalogued(catalogue, measures$measure, "label")
   measures <- data.frame(measures[1], label, measures[-1], row.names = NULL)
   tables <- unlist(unname(parts), recursive = FALSE)
   outline <- study_outline(study)

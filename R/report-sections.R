@@ -34,7 +34,7 @@ verdict_section <- function(utility, privacy) {
       card(
         privacy,
         "Privacy",
-        "No attack did clearly better on the people in the data than on others."
+        "No attack was shown to expose the people in the data by more than its tolerance."
       ),
       card(
         utility,
@@ -61,8 +61,8 @@ privacy_section <- function(x, progress) {
       c(
         "Each attack was run on members, whose records were used to make the synthetic data, and",
         "on a holdout of people whose records were not. What works as well on the holdout reveals",
-        "nothing about taking part. A measure warns or fails only if the members' excess is both",
-        "beyond chance and large enough to matter."
+        "nothing about taking part. A measure warns or fails only if the members' excess is beyond",
+        "chance, and clearly above its tolerance."
       )
     ),
     html_list(c(
@@ -109,7 +109,7 @@ utility_section <- function(x, progress) {
   )
 }
 
-meanings <- function(x, catalogue) vapply(catalogue[x$measures$measure], `[[`, "", "meaning")
+meanings <- function(x, catalogue) catalogued(catalogue, x$measures$measure, "meaning")
 
 report_figures <- function(x, plots, progress) {
   tall <- c(pairs = 7.5, modes = 7, transitions = 7.5, trajectories = 6.5)
@@ -136,7 +136,6 @@ violations_for_display <- function(rules) {
 }
 
 numbers_for_display <- function(numbers) {
-  numbers <- numbers[numbers$subjects >= assess_limits$shown_subjects, ]
   if (NROW(numbers) == 0) {
     return(NULL)
   }
@@ -145,6 +144,7 @@ numbers_for_display <- function(numbers) {
     ifelse(is.na(seconds * x), format_rounded(x), format(.POSIXct(seconds * x, "UTC"), "%Y-%m"))
   }
   text <- sprintf("%s (%s to %s)", shown(numbers$median), shown(numbers$q1), shown(numbers$q3))
+  text[!numbers$showable] <- "withheld: too few subjects"
   is_real <- numbers$data == "real"
   data.frame(Column = numbers$column[is_real], Real = text[is_real], Synthetic = text[!is_real])
 }

@@ -76,8 +76,8 @@ that you already have. It errs on the safe side, since a fit to all subjects lea
 
 Tolerances are in brackets.
 \itemize{
-\item \code{membership_auc}, \code{membership_tpr}, \code{membership_f1} (.06, .02, .1): the best of four attacks at
-telling members from non-members: by the \code{distance} from a summary of their history to the
+\item \code{membership_auc}, \code{membership_tpr}, \code{membership_f1} (.06, .015, .1): the best of four attacks
+at telling members from non-members: by the \code{distance} from a summary of their history to the
 nearest synthetic one, by that distance \code{relative} to the nearest other person, and by their
 own \code{values} or whole \code{visits} that reappear. F1 is that of an attacker who names the likeliest
 \code{sampling_fraction} of the population.
@@ -97,12 +97,13 @@ person.
 
 \section{The verdict}{
 
-A measure warns if the members' excess over the holdout is beyond chance and passes the
-tolerance. It fails if it is further beyond chance and passes twice the tolerance. Besides:
+A measure warns if the members' excess over the holdout is beyond chance, and its whole 95\%
+interval is above the tolerance. It fails if it is further beyond chance, and the interval is
+above twice the tolerance. Besides:
 \itemize{
 \item Identity risk counts only above \code{identity_threshold}.
-\item One exact copy of a record too detailed to recur by chance fails, as does one reappearing value
-of a column whose text no two subjects share.
+\item One exact copy of a record too detailed to recur by chance fails. So do a copy of the whole
+table, and one reappearing value of a column whose text no two subjects share.
 \item Near copies can only warn: no distance fails the data unless an attack succeeds with it.
 }
 
@@ -126,7 +127,8 @@ Rows can be in any order. But if the real rows are in time order, and a copy kee
 rows together with time running backwards, that is a violation.
 
 Each table needs 6 subjects, and can have 2,000 columns. Correlations use a random 2,000 pairs if
-there are more. Categories beyond the 50 commonest, and those of under 3 subjects, count as one.
+there are more, and classifiers a random 500 features. Categories beyond the 50 commonest, and
+those of under 3 subjects, count as one.
 }
 
 \examples{

@@ -47,7 +47,8 @@ chance, its \code{status}, and its \code{worst} column, pair or rule.
 \item \code{rmsdc}: the three RMSDCs, by name; and \code{correlations}, each pair's \code{difference} by \code{method}.
 \item \code{missing_share}: the \code{real} and \code{synthetic} share of all values outside \code{id} and \code{time}; and
 \code{missing}, that of each column.
-\item \code{numbers} and \code{categories}: descriptive tables. \code{numbers} has the real minima and maxima.
+\item \code{numbers} and \code{categories}: descriptive tables. \code{numbers} has the real minima and maxima,
+medians over copies, and whether its quartiles rest on enough subjects to be \code{showable}.
 \item \code{transition_matrices}, and \code{transitions} with their \link[=spectral_gap]{spectral gaps}.
 \item \code{patterns}, \code{visits}, \code{visit_deciles}, \code{lagged}, \code{variance}, \code{trajectories}, \code{baseline},
 \code{survival}, \code{violations}, \code{models}, \code{densities} and \code{modes}: the other measures' and plots'
@@ -82,9 +83,13 @@ the end of observation.
 \item \code{violations} (.01): rules that all real subjects keep: time runs forwards, constant baselines,
 signs, whole numbers, known categories and transitions, columns that only rise or fall, and one
 column at most another.
+\item \code{shuffled} (0): the share of columns that hold the real values, dealt out to other subjects at
+random. It applies to a copy that only rearranges \code{real}, and needs no association to be lost.
 \item \code{distinguishability} (.2): \code{\link[=distinguishability]{distinguishability()}} of one random row per subject, judged by its
 AUC.
-\item \code{detection} (.2): the same classifier's AUC on summaries of whole histories.
+\item \code{detection} (.2): the cross-validated AUC of \code{\link[=boost]{boost()}} on summaries of whole histories. It is
+below .5 for a copy that is nearer to \code{real} than another sample would be, which can hide
+faults. For a stricter test, give as \code{real} subjects that the synthesizer never saw.
 \item \code{models}, \code{overlap}, \code{agreement} (1 standard error): \code{\link[=compare_models]{compare_models()}} for each of \code{models}.
 Only \code{models} is judged.
 }
@@ -102,10 +107,10 @@ are clear in the real data also warn if together they lose a quarter of their si
 half. The verdict is the worst status. It is at best \code{"warn"} if an ordinary column came back
 empty, or if a table has under 30 subjects.
 
-Chance comes from 100 pairs of resamples of the real subjects; for Kendall's tau and the
-classifiers, from halves of them. A small cohort leaves much to chance, so a pass says less.
-If a model's estimates differ, it is refitted to 30 halves of the real subjects, in case its own
-standard errors are too small; \verb{$models$inflation} says by how much they are.
+Chance comes from 100 pairs of resamples of the real subjects; for Kendall's tau and
+distinguishability, from halves of them. A small cohort leaves much to chance, so a pass says
+less. If a model's estimates differ, it is refitted to 30 halves of the real subjects, in case
+its own standard errors are too small; \verb{$models$inflation} says by how much they are.
 Utility says nothing about privacy: the real data themselves pass.
 }
 
@@ -120,7 +125,8 @@ Rows can be in any order. But if the real rows are in time order, and a copy kee
 rows together with time running backwards, that is a violation.
 
 Each table needs 6 subjects, and can have 2,000 columns. Correlations use a random 2,000 pairs if
-there are more. Categories beyond the 50 commonest, and those of under 3 subjects, count as one.
+there are more, and classifiers a random 500 features. Categories beyond the 50 commonest, and
+those of under 3 subjects, count as one.
 }
 
 \examples{

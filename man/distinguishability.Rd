@@ -32,7 +32,8 @@ was. By default the stream is used, so \code{\link[=set.seed]{set.seed()}} works
 A list of class \code{longsynth_distinguishability}:
 \itemize{
 \item \code{score}, and \code{most}, the largest that it could be.
-\item \code{auc}: the chance that a synthetic row has a higher propensity than a real one.
+\item \code{auc}: the chance that a synthetic row has a higher propensity than a real one. It is
+exactly 0.5 if no round of boosting beats guessing, when \code{trees} is 0.
 \item \code{propensity}: a list with the \code{synthetic} and the \code{real} rows' propensities.
 \item \code{trees}: the number of rounds of boosting.
 }

@@ -23,9 +23,9 @@ place to sign. The page needs no other file, no network and no pandoc, and it ru
 }
 \details{
 It shows no individual's values: no ids, minima or maxima, and no category or cell of a joint
-distribution that under 3 subjects have. Quartiles are rounded, and need 10 subjects. It does
-show column names and common categories. A report without both assessments says so, and its
-verdict is at best \code{"warn"}.
+distribution that under 3 subjects have. Quartiles are rounded, and need 10 subjects, none of
+whom has a quarter of the values. It does show column names and common categories. A report
+without both assessments says so, and its verdict is at best \code{"warn"}.
 }
 \examples{
 halves <- split(quakes[c("mag", "stations")], 1:2)

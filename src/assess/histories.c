@@ -21,6 +21,7 @@ static void describe_history(size_t length, const double *x, double traits[N_HIS
     traits[HISTORY_DRIFT] -= departure * wave * sqrt(2) / n;
     traits[HISTORY_BEND] += departure * (2 * wave * wave - 1) * sqrt(2) / n;
     traits[HISTORY_SCATTER] += departure * departure / n;
+    if (!isnan(latest)) traits[HISTORY_ROUGHNESS] += fabs(x[i] - latest) / n;
     traits[HISTORY_REPEATS] += (x[i] == latest) / n;
     latest = x[i];
   }

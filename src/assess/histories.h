@@ -4,12 +4,13 @@
 #include <stddef.h>
 
 typedef enum {
-  HISTORY_COUNT,   /* of the values that are not NaN */
-  HISTORY_LEVEL,   /* their mean */
-  HISTORY_DRIFT,   /* their coefficient on a rising half cosine */
-  HISTORY_BEND,    /* and on a whole cosine */
-  HISTORY_SCATTER, /* their root mean square about the level */
-  HISTORY_REPEATS, /* the share that equal the one before */
+  HISTORY_COUNT,     /* of the values that are not NaN */
+  HISTORY_LEVEL,     /* their mean */
+  HISTORY_DRIFT,     /* their coefficient on a rising half cosine */
+  HISTORY_BEND,      /* and on a whole cosine */
+  HISTORY_SCATTER,   /* their root mean square about the level */
+  HISTORY_ROUGHNESS, /* the distance travelled from one to the next, per value */
+  HISTORY_REPEATS,   /* the share that equal the one before */
   HISTORY_LATEST,
   N_HISTORY_TRAITS
 } history_trait;

@@ -18,8 +18,8 @@ test_that("a history's traits have their closed forms", {
   wave <- 5 - 2 * sqrt(2) * cos(pi * (1:8 - 0.5) / 8)
   cohort <- new_subject_runs(c(9L, 2L, 3L), NULL)
   traits <- history_traits(c(NA, wave, NA, NA, 1, 1, 4), cohort)
-  expect_equal(unname(traits[1, ]), c(8, 5, 2, 0, 2, 0, wave[8]))
-  expect_equal(unname(is.na(traits[2, ])), c(FALSE, rep(TRUE, 6)))
+  expect_equal(unname(traits[1, ]), c(8, 5, 2, 0, 2, (wave[8] - wave[1]) / 8, 0, wave[8]))
+  expect_equal(unname(is.na(traits[2, ])), c(FALSE, rep(TRUE, 7)))
   expect_equal(unname(traits[3, c("level", "repeats", "latest")]), c(2, 1 / 3, 4))
 })
 

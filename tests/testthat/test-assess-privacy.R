@@ -57,6 +57,44 @@ test_that("coincidences in a coarse table are not copies", {
   found <- assess_privacy(coarse(), coarse(), coarse())
   expect_gt(value_of(found, "exact_copies"), 0.9)
   expect_equal(found$verdict, "pass")
+  members <- coarse()
+  expect_equal(assess_privacy(members[200:1, ], members, coarse())$verdict, "fail")
+})
+
+test_that("a fixed schedule and values that persist add no detail to a record", {
+  withr::local_seed(1)
+  panel <- function() {
+    id <- rep(1:40, each = 30)
+    data.frame(id, day = 1:30, ill = (sample(30, 40, TRUE)[id] > 1:30), age = sample(99, 40)[id])
+  }
+  copy <- transform(panel(), id = -id)
+  members <- panel()
+  copy[1:30, -1] <- members[1:30, -1]
+  expect_equal(
+    status_of(assess_privacy(copy, members, panel(), "id", "day"), "exact_copies"),
+    "pass"
+  )
+})
+
+test_that("a plain record is a proven copy if it also keeps its id", {
+  withr::local_seed(1)
+  plain <- function(from) {
+    data.frame(id = from + 1:100, a = sample(150, 100), b = sample(50, 100, TRUE))
+  }
+  members <- plain(0)
+  status <- function(leaked) {
+    found <- assess_privacy(rbind(plain(200), leaked), members, plain(100), "id")
+    status_of(found, "exact_copies")
+  }
+  expect_equal(status(members[1:2, ]), "fail")
+  expect_equal(status(transform(members[1:2, ], id = -id)), "pass")
+})
+
+test_that("a risk counts only if its whole interval is above the tolerance", {
+  status <- function(lower) {
+    judge_risks("membership_auc", data.frame(z = 5, excess_lower = lower))$status
+  }
+  expect_equal(vapply(c(0.05, 0.07, 0.13), status, ""), verdicts)
 })
 
 test_that("identity risk is the mean of 1 / F, judged against the threshold", {

@@ -27,6 +27,28 @@ test_that("shuffled values and baselines fail", {
   expect_equal(status_of(swapped, "baseline"), "fail")
 })
 
+test_that("a shuffle of the real data fails, even if no association is lost", {
+  withr::local_seed(1)
+  small <- assessed_cohort(40)
+  shuffled <- function(copy) {
+    measures <- assess_utility(copy, small, "id", "day")$measures
+    unlist(measures[measures$measure == "shuffled", c("status", "worst")], use.names = FALSE)
+  }
+  expect_equal(shuffled(swap_baselines(small, "age")), c("fail", "age"))
+  expect_equal(shuffled(transform(small, fever = sample(fever))), c("fail", "fever"))
+  ages <- small$age[!duplicated(small$id)]
+  neighbours <- c(matrix(order(ages), 2)[2:1, ])
+  swapped <- replace(ages, order(ages), ages[neighbours])[match(small$id, unique(small$id))]
+  expect_equal(shuffled(transform(small, age = swapped)), c("pass", NA))
+  expect_equal(shuffled(transform(small, id = -id)), c("pass", NA))
+})
+
+test_that("detection finds rough histories, and is below a half for the real data themselves", {
+  withr::local_seed(1)
+  expect_gt(value_of(assess(jitter_columns(other, "score", 0.7)), "detection"), 0.7)
+  expect_lt(value_of(assess(real), "detection"), 0.4)
+})
+
 test_that("one broken column fails, and is named", {
   measures <- assess(transform(other, marker = marker * 3))$measures
   expect_equal(unlist(measures[1, c("status", "worst")]), c(status = "fail", worst = "marker"))
@@ -134,6 +156,21 @@ test_that("dates held as text are compared as dates", {
   as_text <- function(data) transform(data, born = format(born), day = format(.Date(day)))
   found <- assess_utility(as_text(other), as_text(real), "id", "day")
   expect_equal(found$hellinger$distance, independent$hellinger$distance)
+})
+
+test_that("labelled columns and detection limits are compared as what they stand for", {
+  skip_if_not_installed("haven")
+  dress <- function(data) {
+    data$arm <- haven::labelled(data$arm, c(Treated = "drug"))
+    data$marker <- haven::labelled_spss(
+      replace(data$marker, is.na(data$marker), -9),
+      na_values = -9
+    )
+    transform(data, score = ifelse(score <= 4, "<4", score))
+  }
+  found <- assess_utility(dress(other), dress(real), "id", "day")
+  expect_equal(found$missing$real, independent$missing$real)
+  expect_equal(with(found$numbers, min[column == "score"]), c(4, 4))
 })
 
 test_that("both assessments run on cohorts of any shape", {

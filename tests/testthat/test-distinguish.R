@@ -33,7 +33,7 @@ test_that("tables that never overlap score the most, and broken links are found"
 test_that("tables that do not match are refused", {
   expect_input_error(
     distinguishability(iris[-2], iris),
-    "`synthetic` lacks the column \"Sepal.Width\""
+    "`synthetic` lacks \"Sepal.Width\""
   )
   expect_input_error(distinguishability(iris, transform(iris, Species = 1)), "\"Species\" must be")
   expect_input_error(distinguishability(iris, iris[1:5, ]), "each of the 10 folds")

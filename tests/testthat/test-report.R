@@ -4,7 +4,9 @@ real <- assessed_cohort(60)
 planted <- real$id == real$id[1]
 real[planted, c("name", "arm")] <- list("Zebulon Quartz", "zzplanted")
 real$score[planted] <- 987654
-real <- awkward(real)
+long <- transform(real[rep(1, 200), ], day = 5e4 + 1:200, end = 6e4)
+real$end[planted] <- 6e4
+real <- awkward(rbind(real, long))
 holdout <- awkward(assessed_cohort(60, 2))
 
 # Even when the synthetic data are the real data, the page must show nothing of one subject.
