@@ -29,7 +29,7 @@ common_digits <- function(range) {
   if (digits[1] == digits[2]) digits[1] else 0
 }
 
-# `counts` are from label_counts(). A few subjects can share a name, so the test is that most rows
+# `counts` are a survey's tally. A few subjects can share a name, so the test is that most rows
 # have a rare label, or nearly all if many labels are common.
 labels_identify <- function(name, counts, role) {
   common <- counts$subjects >= min_subjects

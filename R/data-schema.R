@@ -4,12 +4,10 @@
 
 # Shares count subjects for a baseline column, and otherwise rows. `screen` looks for identifiers.
 fit_schema <- function(blocks, data, declared, call, screen = TRUE) {
-  surveyed <- rlang::set_names(setdiff(names(data), declared$id))
+  surveyed <- setdiff(names(data), declared$id)
+  times <- c(declared$time, declared$follow_up)
   surveys <- survey_blocks(blocks, function(block) {
-    lapply(surveyed, function(name) {
-      is_time <- name %in% c(declared$time, declared$follow_up)
-      survey_column(block$column(name), block$start, blocks$least, is_time)
-    })
+    survey_block(block, surveyed, times, blocks$least)
   })
   schema <- lapply(rlang::set_names(names(data)), function(name) {
     x <- data[[name]]
@@ -35,7 +33,7 @@ describe_column <- function(x, name, survey, blocks, declared, screen, call) {
     c("number", "integer") &&
     !name %in% unlist(declared[c("time", "follow_up", "event")])
   entry <- if (is_category(x)) {
-    describe_category(x, name, label_counts(survey), role, least, screen, call)
+    describe_category(x, name, survey$tally, role, least, screen, call)
   } else if (screen && may_count && numbers_identify(name, survey, role, blocks$first, declared)) {
     withheld(x, "identifier")
   } else {
@@ -153,18 +151,42 @@ column_series <- function(entry, name, block) {
   list(values = encode(entry$codec, x, start), start = start)
 }
 
+# The margin of a few codes needs no further pass, and keeps those too rare for the first block.
+# NULL for any other column.
+tallied_margin <- function(entry, survey, range, least) {
+  tally <- survey$tally
+  # A baseline column's margin counts each subject once.
+  sizes <- if (entry$role == "baseline") tally$subjects else tally$rows
+  is_shared <- tally$subjects >= least & tally$label >= range[1] & tally$label <= range[2]
+  if (!any(is_shared) || length(sizes) > max_codes || sum(sizes[is_shared]) < 0.8 * sum(sizes)) {
+    return(NULL)
+  }
+  codes <- to_ticks(entry$codec, tally$label)
+  atoms <- sort.int(codes[is_shared], method = "quick")
+  plan <- list(
+    lower = atoms,
+    upper = atoms,
+    piece = integer(length(atoms)),
+    whole = entry$codec$whole
+  )
+  finish_margin(plan, c(rowsum(sizes, pmax(1L, findInterval(codes, atoms)))))
+}
+
 add_margins <- function(schema, blocks, surveys) {
   drawn <- with_role(schema, "time", "baseline", "varying")
   numbers <- rlang::set_names(Filter(function(name) is.null(schema[[name]]$margin), drawn))
   ranges <- lapply(surveys[numbers], shared_range, blocks$least)
   codecs <- lapply(schema[numbers], `[[`, "codec")
-  margins <- fit_margins(
-    map_blocks(blocks, function(block, i) {
-      Map(column_series, schema[numbers], numbers, list(block))
-    }),
-    ranges = Map(range_in_ticks, codecs, ranges),
-    whole = vapply(codecs, `[[`, TRUE, "whole")
-  )
+  margins <- Map(tallied_margin, schema[numbers], surveys[numbers], ranges, blocks$least)
+  others <- numbers[lengths(margins) == 0]
+  entries <- schema[others]
+  if (length(others)) {
+    margins[others] <- fit_margins(
+      map_blocks(blocks, function(block, i) Map(column_series, entries, others, list(block))),
+      ranges = Map(range_in_ticks, codecs[others], ranges[others]),
+      whole = vapply(codecs[others], `[[`, TRUE, "whole")
+    )
+  }
   for (name in numbers) {
     schema[[name]]$margin <- margins[[name]]
     # Ticks can decode a last bit beyond the real range, if real values carry rounding noise.

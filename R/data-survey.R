@@ -1,74 +1,87 @@
 # What one pass over the blocks learns about a column. A "series" is list(values, start): numbers,
 # and the offsets at which each subject's begin.
 
-survey_series <- function(series, least = min_subjects) {
-  survey <- .Call(ffi_survey_column, series$values, series$start)
-  list(
-    counts = c(
-      rows = length(series$values),
-      all_subjects = length(survey$least),
-      subjects = sum(!is.na(survey$least)),
-      first_values = sum(!is.na(series$values[first_rows(series$start)])),
-      unlist(survey[grep("^(n|subjects)_", names(survey))])
-    ),
-    lowest = smallest(survey$least, least),
-    highest = -smallest(-survey$greatest, least),
-    precision = if (survey$decimals >= 0) c(decimals = survey$decimals, step = survey$step)
-  )
+# A survey has the `counts` of src/synth/survey.h, the `lowest` and `highest` ends of `least`
+# subjects, a `precision`, and for labels and a short range of whole numbers, a `tally` of each.
+#
+# The decimals of an extreme value would show in everyone's, so where a column `trims`, it has no
+# say in the precision.
+survey_columns <- function(columns, start, rows, least, trims) {
+  trims <- as.integer(rep_len(trims, length(columns)))
+  block <- list(columns = columns, start = start, rows = rows, least = least, trims = trims)
+  rlang::set_names(.Call(ffi_survey_columns, block, thread_count()), names(columns))
 }
 
-# The decimals of an extreme value would show in everyone's, so it has no say in the precision.
-# Times need all of theirs to stay apart.
-survey_column <- function(x, start, least, is_time) {
-  if (!is_category(x)) {
-    values <- as.double(x)
-    survey <- survey_series(list(values = values, start = start), least)
-    range <- shared_range(survey, least)
-    if (!is_time && !is.null(range) && !identical(survey$precision, c(decimals = 0, step = 1))) {
-      survey["precision"] <- list(precision_of(values[which(
-        values >= range[1] & values <= range[2]
-      )]))
+survey_series <- function(series, least = min_subjects) {
+  survey_columns(list(series$values), series$start, NULL, least, FALSE)[[1]]
+}
+
+# The `times` need all of their decimals to stay apart.
+survey_block <- function(block, names, times, least) {
+  columns <- block$data[names]
+  is_labelled <- vapply(columns, is_category, TRUE)
+  is_direct <- !vapply(
+    columns,
+    function(x) is.character(x) || anyNA(levels(x)) || nlevels(x) > 256,
+    TRUE
+  )
+  surveys <- rlang::rep_named(names, list(NULL))
+  surveys[is_direct] <- survey_columns(
+    columns[is_direct],
+    block$start,
+    block$rows,
+    least,
+    !names[is_direct] %in% times
+  )
+  for (j in which(is_direct & is_labelled)) {
+    codes <- surveys[[j]]$tally$label
+    surveys[[j]]$tally$label <- if (is.factor(columns[[j]])) {
+      levels(columns[[j]])[codes]
+    } else {
+      as.character(codes == 1)
     }
-    return(survey)
   }
+  surveys[!is_direct] <- lapply(names[!is_direct], function(name) {
+    survey_labels(block$column(name), block$start)
+  })
+  surveys
+}
+
+survey_labels <- function(x, start) {
   coded <- code_labels(x)
   series <- list(values = as.double(coded$codes), start = start)
   tally <- count_cells(series, seq_len(max(1L, length(coded$labels))))
-  used <- tally$rows > 0
-  list(
-    counts = survey_series(series)$counts,
-    labels = list(coded$labels[used]),
-    tally = list(cbind(rows = tally$rows[used], subjects = tally$subjects[used]))
-  )
+  tally <- lapply(c(list(label = coded$labels), tally), `[`, tally$rows > 0)
+  list(counts = survey_series(series)$counts, tally = tally)
 }
 
-precision_of <- function(values) {
-  survey_series(list(values = values, start = c(0L, length(values))))$precision
-}
+precision_of <- function(values) .Call(ffi_survey_precision, values)
+
+# Each subject's `least` and `greatest` value.
+subject_ends <- function(values, start) .Call(ffi_survey_ends, values, start)
 
 count_cells <- function(series, lower) {
-  .Call(ffi_survey_cells, series$values, series$start, as.double(lower))
+  .Call(ffi_survey_cells, series$values, series$start, as.double(lower), thread_count())
 }
 
-smallest <- function(x, least) {
-  x <- x[!is.na(x)]
-  if (length(x) > least) {
-    x <- sort.int(x, partial = least)[seq_len(least)]
-  }
-  sort.int(x, method = "quick")
-}
-
-# Labels are only collected here. Adding them up at every block would take quadratic time on a
-# column of free text.
-merge_surveys <- function(a, b, least) {
+# One column's surveys of several blocks, as one.
+merge_surveys <- function(surveys, least) {
+  each <- function(part) lapply(surveys, `[[`, part)
+  smallest <- function(x) x[order(x, method = "radix")[seq_len(min(least, length(x)))]]
   list(
-    counts = a$counts + b$counts,
-    lowest = smallest(as.double(c(a$lowest, b$lowest)), least),
-    highest = -smallest(-as.double(c(a$highest, b$highest)), least),
-    precision = merge_precisions(a$precision, b$precision),
-    labels = c(a$labels, b$labels),
-    tally = c(a$tally, b$tally)
+    counts = Reduce(`+`, each("counts")),
+    lowest = smallest(as.double(unlist(each("lowest")))),
+    highest = -smallest(-as.double(unlist(each("highest")))),
+    precision = Reduce(merge_precisions, unique(each("precision"))),
+    tally = if (all(lengths(each("tally")) > 0)) merge_tallies(each("tally"))
   )
+}
+
+merge_tallies <- function(tallies) {
+  all <- do.call(Map, c(list(c), tallies))
+  labels <- unique(all$label)
+  sums <- unname(rowsum(cbind(all$rows, all$subjects), match(all$label, labels)))
+  list(label = labels, rows = sums[, 1], subjects = sums[, 2])
 }
 
 merge_precisions <- function(a, b) {
@@ -86,18 +99,16 @@ merge_precisions <- function(a, b) {
   c(decimals = decimals, step = steps[1])
 }
 
+# Surveys are merged only at the end. Doing so at every block would take quadratic time on a column
+# of free text.
 survey_blocks <- function(blocks, survey) {
-  sum_blocks(blocks, "Surveying the columns", survey, function(a, b) {
-    Map(merge_surveys, a, b, blocks$least)
+  parts <- sum_blocks(blocks, "Surveying the columns", function(block) list(survey(block)), c)
+  if (length(parts) == 1) {
+    return(parts[[1]])
+  }
+  lapply(rlang::set_names(seq_along(parts[[1]]), names(parts[[1]])), function(j) {
+    merge_surveys(lapply(parts, `[[`, j), blocks$least)
   })
-}
-
-# The rows and distinct subjects behind each label.
-label_counts <- function(survey) {
-  labels <- unlist(survey$labels)
-  distinct <- unique(labels)
-  tally <- rowsum(do.call(rbind, survey$tally), match(labels, distinct))
-  list(label = distinct, rows = unname(tally[, "rows"]), subjects = unname(tally[, "subjects"]))
 }
 
 # The widest range whose ends `least` subjects reach; NULL if there is none, or if it would

@@ -11,11 +11,15 @@ find_formulas <- function(search) {
   if (ncol(x) < 2 || !length(open_columns(search, search$is_number))) {
     return()
   }
-  logs <- suppressWarnings(log(x))
-  logs[!is.finite(logs)] <- NA
   find_dependences(search, x, FALSE)
-  find_dependences(search, logs, TRUE)
-  find_logarithms(search, x, logs)
+  # A flag can be no factor of a product, and any function of two values is a recoding.
+  x <- x[, search$distinct[colnames(x)] > 2 | colSums(x > 0, na.rm = TRUE) == nrow(x), drop = FALSE]
+  if (ncol(x) >= 2) {
+    logs <- suppressWarnings(log(x))
+    logs[!is.finite(logs)] <- NA
+    find_dependences(search, logs, TRUE)
+    find_logarithms(search, x, logs)
+  }
 }
 
 # A formula has a value only where its inputs do, so each pattern of missing values is searched
@@ -46,8 +50,8 @@ find_dependences <- function(search, x, in_logs) {
 # rounding. Returns the names of the columns in each such relation.
 dependent_sets <- function(x, ticks) {
   n <- nrow(x)
-  x <- x - rep(colMeans(x), each = n)
-  gram <- crossprod(x)
+  means <- colMeans(x)
+  gram <- pair_sums(lapply(seq_along(means), function(j) unname(x[, j] - means[j])))$products
   size <- sqrt(diag(gram))
   varies <- which(size > 1e-7 * ticks & size > 1e-100)
   gram <- gram / tcrossprod(size)

@@ -2,18 +2,19 @@
 
 max_steps <- 12L
 
-# Logical matrices over the columns of `x` (src/synth/pairs.h). Only columns with `max_runs` are
-# tested for determining others.
-screen_pairs <- function(x, max_runs = integer(ncol(x))) {
-  order <- matrix(seq_len(nrow(x)), nrow(x), ncol(x))
-  for (j in which(max_runs > 0)) {
-    order[, j] <- order(x[, j], method = "radix")
+# Logical matrices over the columns of `x` (src/synth/pairs.h). Without `max_runs`, only `covered`.
+screen_pairs <- function(x, max_runs = NULL) {
+  table <- list(n = nrow(x), p = ncol(x), values = x, max_runs = max_runs)
+  if (!is.null(max_runs)) {
+    table$order <- vapply(
+      seq_len(ncol(x)),
+      function(j) order(x[, j], method = "radix"),
+      integer(nrow(x))
+    )
   }
-  flags <- .Call(
-    ffi_screen_pairs,
-    list(n = nrow(x), values = x, order = order, max_runs = max_runs)
-  )
-  lapply(flags, function(flag) matrix(flag > 0, ncol(x), dimnames = list(colnames(x), colnames(x))))
+  lapply(Filter(length, .Call(ffi_screen_pairs, table, thread_count())), function(flag) {
+    matrix(flag > 0, ncol(x), dimnames = list(colnames(x), colnames(x)))
+  })
 }
 
 find_recodings <- function(search) {
@@ -106,7 +107,7 @@ without_implied <- function(related, through) {
 find_orderings <- function(search) {
   keys <- intersect(c(search$declared$time, search$names), names(which(search$is_number)))
   x <- search$sample[, keys, drop = FALSE]
-  ends <- .Call(ffi_survey_column, c(x), nrow(x) * 0:ncol(x))
+  ends <- subject_ends(c(x), nrow(x) * 0:ncol(x))
   scales <- vapply(
     keys,
     function(key) sub("integer", "number", column_type(search$some$typed(key))),

@@ -138,8 +138,8 @@ term_text <- function(search, key) {
 
 # The spacing of a column's values; 0 if they have none.
 tick_of <- function(x) {
-  precision <- .Call(ffi_survey_column, x, c(0L, length(x)))
-  if (precision$decimals < 0) 0 else max(1, precision$step) / 10^precision$decimals
+  precision <- precision_of(x)
+  if (is.null(precision)) 0 else max(1, precision[["step"]]) / 10^precision[["decimals"]]
 }
 
 float_noise <- function(x) 1e-11 * max(abs(x), 0, na.rm = TRUE)
@@ -233,8 +233,8 @@ add_hidden <- function(search, source, suffix, make, ..., is_baseline = TRUE) {
   as.name(name)
 }
 
-first_values <- function(view, name) first_of(view, view$typed(name))
-last_values <- function(view, name) last_of(view, view$typed(name))
+values_at_entry <- function(view, name) first_of(view, view$typed(name))
+values_at_exit <- function(view, name) last_of(view, view$typed(name))
 
 # The baseline column that has each subject's first or last value of column `name`, if any.
 baseline_copy <- function(search, name, end_of) {
@@ -251,12 +251,12 @@ baseline_copy <- function(search, name, end_of) {
 
 # An expression for each subject's first value of a column that is about to be derived.
 origin_of <- function(search, name) {
-  values <- first_values(search$all, name)
+  values <- values_at_entry(search$all, name)
   if (length(unique(values)) == 1) {
     return(plain_values(values[1]))
   }
   copy <- baseline_copy(search, name, first_of)
-  if (is.null(copy)) add_hidden(search, name, "at entry", first_values) else as.name(copy)
+  if (is.null(copy)) add_hidden(search, name, "at entry", values_at_entry) else as.name(copy)
 }
 
 # The number with the fewest digits from `lower` to `upper`.

@@ -91,7 +91,7 @@ derive_stops <- function(search, stop, text, shift, lengths) {
   end <- if (!is.null(copy)) {
     as.name(copy)
   } else if (may_end) {
-    add_hidden(search, stop, "at the end", last_values)
+    add_hidden(search, stop, "at the end", values_at_exit)
   } else {
     last <- add_hidden(search, stop, "after the last start", last_offsets, search$declared$time)
     call("+", time, last)
@@ -154,7 +154,7 @@ find_last_row_events <- function(search) {
     if (!all(sure | name %in% event, all$is_last[events], has_subjects(search, all$later))) {
       next
     }
-    put_column(search, name, last_values, name)
+    put_column(search, name, values_at_exit, name)
     if (is.null(search$declared$event) && search$distinct[[name]] <= max_indicators) {
       search$declared$event <- name
     }
@@ -203,7 +203,7 @@ adopt_clock <- function(search, name, rate) {
   x <- term_numbers(search, name)
   tick <- tick_of(x)
   rest <- clock_residuals(all, name, search$declared$time, rate)
-  ends <- .Call(ffi_survey_column, rest, all$start)
+  ends <- subject_ends(rest, all$start)
   changes <- all$later[x[all$later] != x[all$later - 1L]]
   # Calendar years differ in length by a day.
   holds <- !anyNA(x) && max(ends$greatest - ends$least) <= 1.01 * tick + float_noise(x)
@@ -236,7 +236,7 @@ clock_residuals <- function(view, name, time, rate) {
 
 # What rounding hid of the value at entry, anywhere that the visits allow.
 clock_phases <- function(view, name, time, rate, tick) {
-  ends <- .Call(ffi_survey_column, clock_residuals(view, name, time, rate), view$start)
+  ends <- subject_ends(clock_residuals(view, name, time, rate), view$start)
   evenly <- (seq_along(ends$least) * (sqrt(5) - 1) / 2) %% 1
   hidden <- ends$greatest - tick / 2 + evenly * (tick - ends$greatest + ends$least)
   pmin(pmax(hidden, -0.499 * tick), 0.499 * tick)[view$owner]

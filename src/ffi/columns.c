@@ -1,12 +1,12 @@
+#include "ffi/columns.h"
+
 #include "base/memory.h"
-#include "ffi/args.h"
 #include "ffi/entries.h"
-#include "synth/recode.h"
 
 #include <limits.h>
 #include <math.h>
 
-static number_column as_number_column(SEXP x, const char *name) {
+number_column as_number_column(SEXP x, const char *name) {
   const int type = TYPEOF(x);
   require(type == REALSXP || type == INTSXP || type == LGLSXP, name);
   return type == REALSXP ? (number_column){.doubles = REAL(x), .n = length_of(x)}

@@ -2,7 +2,6 @@
 
 #include "base/memory.h"
 #include "ffi/entries.h"
-#include "synth/pairs.h"
 
 #include <limits.h>
 
@@ -45,28 +44,4 @@ const rule_set *as_rule_set(SEXP x, const layout *l) {
   rules->code = instructions;
   rules->watching = watching;
   return rules;
-}
-
-/* `table` has `n` rows of `values`, each column's `order`, and the `max_runs` of a function of it.
- * Returns 0 or 1 at [a, b] for each relation in synth/pairs.h. */
-SEXP ffi_screen_pairs(SEXP table) {
-  const size_t n = field_size(table, "n", 1, INT_MAX), p = length_of(field(table, "max_runs"));
-  const double *values = field_doubles(table, "values", n * p);
-  const int *order = field_integers(table, "order", n * p, 1, (int)n);
-  const int *max_runs = field_integers(table, "max_runs", p, 0, INT_MAX);
-  SEXP out = PROTECT(NAMED_LIST("ordered", "covered", "determines"));
-  double *ordered = put_matrix(out, 0, p, p), *covered = put_matrix(out, 1, p, p);
-  double *determines = put_matrix(out, 2, p, p);
-  for (size_t i = 0; i < p; i++) {
-    R_CheckUserInterrupt();
-    for (size_t j = 0; j < p; j++) {
-      if (i == j) continue;
-      const double *a = values + i * n, *b = values + j * n;
-      ordered[i + j * p] = pair_is_ordered(n, a, b);
-      covered[i + j * p] = pair_is_covered(n, a, b);
-      determines[i + j * p] = pair_is_function(n, a, b, order + i * n, (size_t)max_runs[i]);
-    }
-  }
-  UNPROTECT(1);
-  return out;
 }

@@ -1,6 +1,7 @@
 #include "synth/recode.h"
 
 #include "base/memory.h"
+#include "base/scalar.h"
 #include "base/threads.h"
 
 #include <R_ext/Arith.h>
@@ -17,10 +18,19 @@ typedef struct {
   const int *rows;
 } recode_job;
 
-static void load(const recode_job *job, size_t begin, size_t n, double *restrict run) {
-  const number_column from = job->from;
+/* A block's subjects lie far apart in a column, so their rows are asked for well ahead. */
+static void prefetch_rows(number_column from, const int *rows, size_t n) {
+  const char *values = from.doubles ? (const char *)from.doubles : (const char *)from.integers;
+  const size_t size = from.doubles ? sizeof(double) : sizeof(int);
+  for (size_t i = 0; i < n; i += 4) {
+    if ((size_t)rows[i] - 1 < from.n) __builtin_prefetch(values + ((size_t)rows[i] - 1) * size);
+  }
+}
+
+/* Choosing by index takes no branch, which scattered missing values would mispredict. */
+static void load_run(number_column from, const int *rows, size_t begin, size_t n,
+                     double *restrict run) {
   const double missing = NA_REAL;
-  const int *rows = job->rows;
   for (size_t i = 0; i < n; i++) {
     const size_t row = rows ? (size_t)rows[begin + i] - 1 : begin + i;
     if (row >= from.n) {
@@ -28,16 +38,26 @@ static void load(const recode_job *job, size_t begin, size_t n, double *restrict
     } else if (from.doubles) {
       run[i] = from.doubles[row];
     } else {
-      run[i] = from.integers[row] == INT_MIN ? missing : from.integers[row];
+      const double choices[] = {from.integers[row], missing};
+      run[i] = choices[from.integers[row] == INT_MIN];
     }
+  }
+}
+
+void load_values(number_column from, const int *rows, size_t begin, size_t n, double *to) {
+  for (size_t at = 0; at < n; at += RUN) {
+    const size_t size = size_min(RUN, n - at);
+    if (rows) prefetch_rows(from, rows + begin + at, size);
+    load_run(from, rows, begin + at, size, to + at);
   }
 }
 
 static void look_up(const recoding *how, size_t n, double *restrict run) {
   const double missing = NA_REAL, size = (double)how->table_size, first = how->first;
   for (size_t i = 0; i < n; i++) {
-    const double at = run[i] - first;
-    run[i] = at >= 0 && at < size ? how->table[(int)at] : missing;
+    const int at = (int)clamp(run[i] - first, -1, size);
+    const double *choices[] = {&missing, how->table + (at < 0 ? 0 : at)};
+    run[i] = *choices[(size_t)at < how->table_size];
   }
 }
 
@@ -67,7 +87,7 @@ static void recode_task(void *data, size_t task, size_t worker) {
   for (size_t begin = task * TASK; begin < end; begin += RUN) {
     const size_t n = size_min(RUN, end - begin);
     double *run = job->to.doubles ? job->to.doubles + begin : spare;
-    load(job, begin, n, run);
+    load_values(job->from, job->rows, begin, n, run);
     (job->how->table ? look_up : rescale)(job->how, n, run);
     if (job->to.doubles) continue;
     for (size_t i = 0; i < n; i++)

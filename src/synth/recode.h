@@ -27,6 +27,9 @@ typedef struct {
  * row that `from` lacks gives a missing value. */
 void recode_values(const recoding *how, number_column from, const int *rows, number_column to);
 
+/* Reads `n` of those rows as they are, from place `begin` on. */
+void load_values(number_column from, const int *rows, size_t begin, size_t n, double *to);
+
 /* Copies `n_parts` arrays of these `sizes` in bytes to `to`, one after another. */
 void join_values(size_t n_parts, const void *const *parts, const size_t *sizes, void *to);
 

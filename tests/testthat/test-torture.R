@@ -33,7 +33,15 @@ under_torture <- compiler::cmpfun(function(routine, ...) {
 test_that("the synthesizer survives torture", {
   expect_survives_torture(
     synthesize(ChickWeight[1:96, 1:3], "Chick", "Time", rank = 1),
-    c("ffi_survey_column", "ffi_tensor", "ffi_fit_steps", "ffi_draw_subjects", "ffi_draw_visits")
+    c(
+      "ffi_survey_columns",
+      "ffi_recode",
+      "ffi_find_runs",
+      "ffi_tensor",
+      "ffi_fit_steps",
+      "ffi_draw_subjects",
+      "ffi_draw_visits"
+    )
   )
 })
 
