@@ -90,7 +90,7 @@ read_csv_file <- function(path, id, as_text, call, piece_bytes = 2^25) {
     guard_reading(read_csv_piece(piece, skip, header, id, as_text), path, call)
   })
   in_file(path, check_unique_names(pieces[[1]], "data", call))
-  kinds <- lapply(pieces, function(piece) vapply(piece, value_kind, ""))
+  kinds <- lapply(pieces, function(piece) vapply(piece, stored_kind, ""))
   mixed <- mixed_columns(kinds)
   if (length(mixed)) {
     return(read_csv_file(path, id, c(as_text, mixed), call, piece_bytes))
@@ -99,7 +99,7 @@ read_csv_file <- function(path, id, as_text, call, piece_bytes = 2^25) {
   # R and pandas write row names under no heading, and spreadsheets add empty columns.
   places <- seq_along(table)
   is_unnamed <- names(table) == paste0("V", places) & header$keys[places] %in% c("", NA)
-  table <- table[!is_unnamed | (places > 1 & vapply(table, value_kind, "") != "empty")]
+  table <- table[!is_unnamed | (places > 1 & vapply(table, stored_kind, "") != "empty")]
   table[] <- lapply(table, function(x) if (is.character(x)) csv_text(x) else x)
   rlang::set_names(table, csv_text(names(table)))
 }
@@ -152,7 +152,7 @@ csv_text <- function(x) {
 }
 
 # What must agree between the files that hold a column. An empty one agrees with any.
-value_kind <- function(x) {
+stored_kind <- function(x) {
   if (anyNA(x[1]) && all(is.na(x))) {
     return("empty")
   }
@@ -165,7 +165,7 @@ value_kind <- function(x) {
   }
 }
 
-# `kinds` has each table's value_kind() by column.
+# `kinds` has each table's stored_kind() by column.
 mixed_columns <- function(kinds) {
   kinds <- do.call(cbind, lapply(kinds, `[`, names(kinds[[1]])))
   rownames(kinds)[apply(kinds, 1, function(kind) length(setdiff(kind, "empty")) > 1)]
@@ -173,7 +173,7 @@ mixed_columns <- function(kinds) {
 
 # An empty column takes its type from the other tables.
 without_empty_types <- function(table) {
-  is_empty <- vapply(table, value_kind, "") == "empty"
+  is_empty <- vapply(table, stored_kind, "") == "empty"
   table[is_empty] <- list(vctrs::unspecified(nrow(table)))
   table
 }

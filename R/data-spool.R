@@ -80,7 +80,7 @@ scan_table <- function(table, path, number, declared, spool, call) {
     number = number,
     name = name,
     is_csv = !is_parquet(path),
-    kinds = vapply(table, value_kind, ""),
+    kinds = vapply(table, stored_kind, ""),
     prototype = vctrs::vec_slice(table, 0),
     texts = lapply(texts, text_tally, table[[declared$id]])
   )

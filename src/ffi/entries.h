@@ -71,10 +71,11 @@ SEXP ffi_target_evaluate(SEXP target, SEXP position);
 SEXP ffi_run_chains(SEXP target, SEXP starts, SEXP settings, SEXP progress, SEXP seed,
                     SEXP threads);
 
-SEXP ffi_screen_pairs(SEXP table);
-
-SEXP ffi_survey_column(SEXP values, SEXP start);
-SEXP ffi_survey_cells(SEXP values, SEXP start, SEXP lower);
+SEXP ffi_survey_ends(SEXP values, SEXP start);
+SEXP ffi_survey_precision(SEXP values);
+SEXP ffi_survey_columns(SEXP block, SEXP threads);
+SEXP ffi_survey_cells(SEXP values, SEXP start, SEXP lower, SEXP threads);
+SEXP ffi_screen_pairs(SEXP table, SEXP threads);
 
 SEXP ffi_tensor(SEXP layout, SEXP cohort, SEXP plan, SEXP threads);
 SEXP ffi_fit_steps(SEXP layout, SEXP cohort, SEXP threads);
