@@ -108,14 +108,3 @@ refine_shared <- function(tensors, shared, n_subjects) {
   }
   shared
 }
-
-# A draw from the Laplace posterior of each subject's row.
-draw_subject_rows <- function(tensor, shared) {
-  problem <- cohort_problem(tensor)
-  factors <- settle_subjects(problem, shared)
-  system <- c(
-    loss_derivatives(problem, factors, 1),
-    list(noise = stats::rnorm(length(factors[[1]])))
-  )
-  factors[[1]] - gcp_newton(only_free(problem, 1), factors, system)
-}

@@ -10,6 +10,8 @@ slice_kinds <- c(
 synthesis_losses <- c("gaussian", "poisson_log", "bernoulli_logit")
 tensor_slots <- 8L
 max_indicators <- 12L
+# Errors are correlated over time and between slices, so a value counts for less than a whole one.
+value_worth <- 1 / 3
 
 # The loss for a varying column's values.
 default_loss <- function(entry) {
@@ -104,69 +106,58 @@ plan_slices <- function(layout, schema) {
   do.call(Map, c(list(c), slices))
 }
 
+slice_codes <- function(slices) match(slices$kind, names(slice_kinds)) - 1L
+
+slice_offsets <- function(slices) {
+  offsets <- slices$mean
+  for (kind in unique(slices$kind)) {
+    own <- slices$kind == kind
+    offsets[own] <- loss_makers[[slice_kinds[[kind]]]]()$link(offsets[own])
+  }
+  offsets
+}
+
 cohort_tensor <- function(cohort, layout, slices) {
-  kind <- match(slices$kind, names(slice_kinds)) - 1L
+  kind <- slice_codes(slices)
   plan <- list(n_slots = tensor_slots, column = slices$column, kind = kind, cell = slices$cell)
   tensor <- .Call(ffi_tensor, layout, cohort, plan, thread_count())
   loss <- unname(slice_kinds[slices$kind])
   losses <- lapply(loss_makers[synthesis_losses], function(make) make())
-  # Errors are correlated over time and between slices, so a value is worth a third of an
-  # independent one, and a slot's many values at most twice that. Squared error is twice a
-  # log-likelihood.
-  weight <- 2 / 3 * tensor$count / (tensor$count + 1)
+  # A slot's many values are worth at most twice one. Squared error is twice a log-likelihood.
+  weight <- 2 * value_worth * tensor$count / (tensor$count + 1)
   weight <- weight * rep(slices$weight / ifelse(loss == "gaussian", 2, 1), each = nrow(weight))
   dim <- c(length(tensor$start) - 1L, length(loss), tensor_slots)
   layout <- ragged_layout(dim, cbind(row_owners(tensor$start), tensor$slot + 1L))
-  layout$offset <- mapply(function(loss, mean) loss$link(mean), losses[loss], slices$mean)
+  layout$offset <- slice_offsets(slices)
   codes <- match(loss, synthesis_losses)
   with_losses(new_tensor(layout, tensor$value, weight), losses, list(mode = 2L, codes = codes))
 }
 
-# Fits the factors, and puts a posterior draw of each subject's into the layout and the cohorts.
+# Fits the factors that all subjects share. A subject's own are learnt as it is walked
+# (src/synth/filter.h).
 add_factors <- function(layout, cohorts, schema, rank, n_subjects) {
   slices <- plan_slices(layout, schema)
-  tensor_of <- function(cohort, i) cohort_tensor(cohort, layout, slices)
-  if (length(slices$kind) && !isTRUE(rank == 0)) {
-    tensors <- map_blocks(cohorts, tensor_of)
-    factors <- fit_factors(tensors, rank, n_subjects)
-  } else {
-    factors <- NULL
+  factors <- if (length(slices$kind) && !isTRUE(rank == 0)) {
+    tensors <- map_blocks(cohorts, function(cohort, i) cohort_tensor(cohort, layout, slices))
+    fit_factors(tensors, rank, n_subjects)
   }
   if (is.null(factors)) {
-    return(list(layout = layout, cohorts = cohorts))
+    return(layout)
   }
-  seeds <- sample.int(.Machine$integer.max, cohorts$n)
-  with_draws <- map_blocks(cohorts, function(cohort, i) {
-    tensor <- if (i == 1) tensors$first else tensor_of(cohort)
-    draws <- withr::with_seed(seeds[i], draw_subject_rows(tensor, factors))
-    rows <- lapply(seq_len(ncol(draws)), function(r) draws[, r])
-    cohort$values <- append(cohort$values, rows, layout$n_subject_columns)
-    cohort
-  })
-  list(layout = insert_factors(layout, factors, slices, with_draws$first), cohorts = with_draws)
-}
-
-insert_factors <- function(layout, factors, slices, cohort) {
-  for (index in unique(slices$column)) {
-    own <- which(slices$column == index)
+  for (own in split(seq_along(slices$column), slices$column)) {
+    at <- slices$column[own[1]] + 1L
     is_mask <- slices$kind[own] == "missing"
-    layout$columns[[index + 1L]]$value_slice <- utils::head(own[!is_mask], 1) - 1L
-    layout$columns[[index + 1L]]$mask_slice <- own[is_mask] - 1L
+    layout$columns[[at]]$value_slice <- utils::head(own[!is_mask], 1) - 1L
+    layout$columns[[at]]$mask_slice <- own[is_mask] - 1L
   }
-  rank <- ncol(factors$slices)
-  before <- layout$n_subject_columns
-  columns <- lapply(cohort$values[before + seq_len(rank)], function(draws) {
-    layout_column(normal_margin(draws))
-  })
-  layout$columns <- append(layout$columns, columns, before)
-  layout$n_subject_columns <- before + rank
-  layout$factors <- c(lapply(factors, t), rank = rank)
+  layout$factors <- c(
+    lapply(factors, t),
+    list(
+      rank = ncol(factors$slices),
+      kind = slice_codes(slices),
+      offset = slice_offsets(slices),
+      weight = slices$weight * value_worth
+    )
+  )
   layout
-}
-
-# A normal distribution with the draws' mean and spread. The trees' leaves supply any other shape.
-normal_margin <- function(draws) {
-  z <- seq(-4, 4, by = 1 / 16)
-  edges <- mean(draws) + stats::sd(draws) * z
-  new_margin(edges[-length(z)], edges[-1], proportions(diff(stats::pnorm(z))), FALSE)
 }

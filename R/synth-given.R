@@ -1,11 +1,13 @@
 # Draws subjects given some of their baseline columns, by any sampler and in any drawing order.
 # Categories are met by rejection, which is exact. For numbers, each subject takes the nearest of
-# its own candidates, and a regression moves the other columns by the distance that is left.
+# its own candidates, and a regression moves the other columns by the distance that is left. How
+# follow-up ends is known only after the visits, so whole histories are rejected for it.
 
-given_limits <- list(candidates = 100, work = 3e5, batch = 5e4, search = 1e6)
+given_limits <- list(candidates = 100, work = 3e5, batch = 5e4, search = 1e6, near = 0.05)
 
 # NULL, or the `values` in the columns' own types, their `codes`, the `places` in the layout of
-# those that are drawn, which are `exact`ly matched, and which subjects lie beyond the real range.
+# those that are drawn, which are `exact`ly matched, which are known only after the visits (`late`),
+# and which subjects lie beyond the real range.
 check_given <- function(given, model, n, call) {
   if (is.null(given)) {
     return(NULL)
@@ -43,6 +45,7 @@ check_given <- function(given, model, n, call) {
     codes = codes,
     places = places[!is.na(places)],
     exact = vapply(entries, function(entry) margin_is_discrete(entry$margin), TRUE),
+    late = setdiff(names(given), c(drawn, computed, with_role(model$schema, "constant"))),
     is_extreme = Reduce(`|`, beyond)
   )
 }
@@ -186,8 +189,14 @@ deal_candidates <- function(candidates, wanted, open) {
 }
 
 draw_given <- function(model, given, call) {
+  n <- length(given$is_extreme)
+  for (part in c("entries", "values", "codes", "exact")) {
+    given[[part]] <- given[[part]][setdiff(names(given[[part]]), given$late)]
+  }
+  if (!length(given$values)) {
+    return(draw_admitted(model, n, call))
+  }
   wanted <- given_position(given, given$codes)
-  n <- nrow(wanted$scores)
   enough <- if (all(given$exact)) 1 else min(given_limits$candidates, 10 + given_limits$work / n)
   best <- list(distance = rep(Inf, n), seen = numeric(n))
   drawn <- 0
@@ -208,6 +217,21 @@ draw_given <- function(model, given, call) {
   values <- shift_subjects(model$layout$columns, best, wanted, sample)
   values[given$places] <- given$codes[names(given$places)]
   values
+}
+
+# A drawn end of follow-up that is near the given one, and after the last visit, gives way to it.
+meet_given_end <- function(model, draft, given) {
+  drawn <- draft$subjects$outcomes
+  for (name in intersect(model$declared$follow_up, given$late)) {
+    entry <- model$schema[[name]]
+    wanted <- given$codes[[name]]
+    last <- draft$visits[[1]][draft$subjects$start[-1]]
+    away <- abs(margin_ranks(entry$margin, drawn[[name]]) - margin_ranks(entry$margin, wanted))
+    origin <- tail_origin(entry, model$schema[[model$declared$time]], last)
+    near <- which(away <= given_limits$near & origin <= wanted)
+    draft$subjects$outcomes[[name]][near] <- wanted[near]
+  }
+  draft
 }
 
 given_budget <- function(n, enough, seen) {

@@ -1,6 +1,6 @@
 # The layout is the model as C sees it (src/synth/layout.h): numbered columns in drawing order.
 #
-#   baseline columns, entry, visit count, GCP factors | gap, varying columns
+#   baseline columns, entry | gap, varying columns | ending, tail, offset
 #
 # A cohort is one block in that order: list(start, values, time, follow_up). Indices count from 0.
 
@@ -10,6 +10,7 @@ layout_column <- function(margin, nominal = FALSE, missing = 0) {
     nominal = nominal,
     missing = missing,
     may_miss = missing > 0,
+    pooled = FALSE,
     value_sources = integer(),
     mask_sources = integer(),
     value_slice = integer(),
@@ -27,67 +28,60 @@ schema_column <- function(entry) {
 drawing_order <- function(schema) {
   varying <- with_role(schema, "varying")
   missing <- vapply(schema[varying], `[[`, 0, "missing")
-  list(baseline = with_role(schema, "baseline"), varying = varying[order(missing)])
+  baseline <- with_role(schema, "baseline")
+  at_end <- vapply(schema[baseline], function(entry) isTRUE(entry$at_end), TRUE)
+  list(baseline = baseline[!at_end], varying = varying[order(missing)], outcomes = baseline[at_end])
 }
 
-# Everything but the factors, which are fitted from it, and the columns' sources.
-new_layout <- function(schema, declared, timing, never_empty, least = min_subjects) {
+# The columns up to the varying ones, without their sources.
+new_layout <- function(schema, declared, timing, least) {
   drawn <- drawing_order(schema)
   columns <- c(
     lapply(schema[drawn$baseline], schema_column),
-    lapply(timing[c("entry", "visits", "gap")], layout_column),
+    lapply(timing[c("entry", "gap")], layout_column),
     lapply(schema[drawn$varying], schema_column)
+  )
+  places <- list(
+    entry = length(drawn$baseline),
+    event = which(drawn$baseline %in% declared$event) - 1L,
+    tail = integer(),
+    offset = integer(),
+    tail_end = 0,
+    tail_per_time = 0
   )
   list(
     columns = unname(columns),
-    n_subject_columns = length(drawn$baseline) + 2L,
+    n_subject_columns = length(drawn$baseline) + 1L,
     min_subjects = least,
-    clock = list(
-      entry = length(drawn$baseline),
-      event = which(drawn$baseline %in% declared$event) - 1L,
-      time = timing$time,
-      elapsed = timing$elapsed,
-      end = clock_range(schema[[declared$time]])[2],
-      unit = typical_size(timing$gap),
-      span = typical_size(timing$elapsed),
-      never_empty = never_empty
-    )
+    clock = c(places, new_clock(schema[[declared$time]], timing))
   )
 }
 
-visit_count_margin <- function(layout) layout$columns[[layout$clock$entry + 2L]]$margin
-
-cohort_blocks <- function(blocks, schema, declared) {
-  drawn <- drawing_order(schema)
-  map_blocks(blocks, function(block, i) {
-    values_of <- function(name) column_series(schema[[name]], name, block)$values
-    timing <- lapply(clock_series(schema[[declared$time]], declared$time, block), `[[`, "values")
-    baseline <- lapply(drawn$baseline, values_of)
-    list(
-      start = block$start,
-      values = unname(c(
-        baseline,
-        timing[c("entry", "visits", "gap")],
-        lapply(drawn$varying, values_of)
-      )),
-      time = timing$time,
-      follow_up = follow_up_times(schema, declared, baseline, length(timing$entry))
-    )
-  })
+varying_places <- function(layout) {
+  seq_len(layout$clock$ending)[-seq_len(layout$n_subject_columns + 1L)]
 }
 
-# On the clock, for n subjects with these encoded baseline columns; NA where there is none.
-follow_up_times <- function(schema, declared, baseline, n) {
-  entry <- if (!is.null(declared$follow_up)) schema[[declared$follow_up]]
-  if (is.null(entry$margin)) {
-    return(rep(NA_real_, n))
-  }
-  ticks <- if (entry$role == "constant") {
-    rep(entry$margin$lower, n)
-  } else {
-    baseline[[match(declared$follow_up, drawing_order(schema)$baseline)]]
-  }
-  follow_up_on_clock(schema[[declared$time]], decode(entry$codec, ticks))
+# These also have the `outcomes` and `offset` from which add_sequels() makes the last columns.
+cohort_blocks <- function(blocks, schema, declared, schedule) {
+  drawn <- drawing_order(schema)
+  outcomes <- outcome_names(schema, declared)
+  outcomes <- outcomes[outcomes %in% drawn$outcomes]
+  time <- schema[[declared$time]]
+  map_blocks(blocks, function(block, i) {
+    values_of <- function(names) {
+      Map(function(name, entry) column_series(entry, name, block)$values, names, schema[names])
+    }
+    timing <- lapply(clock_series(time, declared$time, block, schedule), `[[`, "values")
+    baseline <- values_of(drawn$baseline)
+    list(
+      start = block$start,
+      values = unname(c(baseline, timing[c("entry", "gap")], values_of(drawn$varying))),
+      time = timing$time,
+      follow_up = follow_up_times(schema, declared, baseline, length(timing$entry)),
+      outcomes = values_of(outcomes),
+      offset = timing$offset
+    )
+  })
 }
 
 # Whether too few subjects have a visit with nothing measured for the model to make such visits.

@@ -10,11 +10,10 @@ fit_model <- function(cohort, declared, rank, loss, call, sampler = "trees") {
   check_rank(rank, n_subjects, least, call)
 
   schema <- assign_losses(fit_schema(blocks, cohort$columns, declared, call), loss, call)
-  timing <- fit_clock_margins(blocks, schema[[declared$time]], declared$time)
-  cohorts <- cohort_blocks(blocks, schema, declared)
-  layout <- new_layout(schema, declared, timing, visits_never_empty(cohorts, schema), least)
-  decomposed <- add_factors(layout, cohorts, schema, rank, n_subjects)
-  layout <- add_sources(decomposed$layout, decomposed$cohorts$first, sampler == "trees")
+  schema <- mark_outcomes(schema, declared, blocks$first)
+  walk <- plan_walk(blocks, schema, declared)
+  layout <- add_factors(walk$layout, walk$cohorts, schema, rank, n_subjects)
+  layout <- add_sources(layout, walk$cohorts$first, sampler == "trees")
 
   structure(
     list(
@@ -24,11 +23,24 @@ fit_model <- function(cohort, declared, rank, loss, call, sampler = "trees") {
       declared = declared,
       schema = schema,
       layout = layout,
-      subjects = fit_subjects(sampler, layout, decomposed$cohorts, n_subjects, call),
-      steps = fit_steps(layout, decomposed$cohorts)
+      subjects = fit_subjects(sampler, layout, walk$cohorts, n_subjects, call),
+      steps = fit_steps(layout, walk$cohorts)
     ),
     class = "longsynth_model"
   )
+}
+
+# The `layout`, but for its factors and sources, and the `cohorts` in its columns.
+plan_walk <- function(blocks, schema, declared) {
+  time <- schema[[declared$time]]
+  schedule <- find_schedule(time, declared$time, blocks$first, blocks$least)
+  timing <- fit_timing(blocks, time, declared$time, schedule)
+  cohorts <- cohort_blocks(blocks, schema, declared, schedule)
+  layout <- new_layout(schema, declared, timing, blocks$least)
+  layout$clock$never_empty <- visits_never_empty(cohorts, schema)
+  walk <- add_sequels(layout, cohorts, schema, declared, timing$offset)
+  walk$layout <- add_dynamics(walk$layout, walk$cohorts$first)
+  walk
 }
 
 check_rank <- function(rank, n_subjects, least, call) {

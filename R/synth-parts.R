@@ -4,7 +4,7 @@
 part_cells <- 4e6
 
 subject_cells <- function(model) {
-  counts <- visit_count_margin(model$layout)
+  counts <- model$layout$clock$visits
   sum(counts$share * margin_middles(counts)) * length(model$schema)
 }
 

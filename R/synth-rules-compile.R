@@ -4,7 +4,7 @@
 # such a rule is kept by redrawing subjects.
 
 guard_operations <- c(
-  c("constant", "value", "missing", "visit_number", "visit_count"),
+  c("constant", "value", "missing", "visit_number"),
   c("table", "previous", "first", "cumsum", "!", "abs", "log", "exp", "floor", "round"),
   c("+", "-", "*", "/", "^", "pmin", "pmax", "<", "<=", "==", "&", "|", "ifelse")
 )
@@ -60,9 +60,6 @@ operation_node <- function(name, operands) {
 column_node <- function(entry, at) {
   codec <- entry$codec
   node <- list(code = instruction("value", column = at - 1L))
-  if (entry$role == "time" && !is.null(clock_schedule(entry))) {
-    node <- table_node(node, clock_schedule(entry))
-  }
   node <- if (is.null(codec$labels)) {
     ticks <- operation_node("*", list(node, list(value = codec$step)))
     operation_node("/", list(ticks, list(value = codec$power)))

@@ -1,7 +1,14 @@
 # Draws a copy that keeps to a model's structure. The walk redraws single values; whoever still
 # breaks a condition gets new visits here, and after a few tries is replaced.
 
-redraws <- list(per_subject = 4L, found = 40L, stalled = 200L, hopeless = 5000L, pool = 200000L)
+redraws <- list(
+  per_subject = 4L,
+  found = 40L,
+  stalled = 200L,
+  hopeless = 5000L,
+  pool = 200000L,
+  sifted = 2000L
+)
 
 # The `conditions` that a copy must meet, and the `guard` that tests them during the walk.
 drawing_rules <- function(model) {
@@ -19,15 +26,14 @@ draw_ruled <- function(model, rules, n, given, call) {
     draw_given(model, given_rows(given, who), call)
   }
   attempt <- function(who, values) {
-    subjects <- place_subjects(model, values, length(who))
-    draft <- list(who = who, subjects = subjects)
-    draft$visits <- draw_visits(model, c(subjects, list(rules = rules$guard)))
+    draft <- c(list(who = who), draw_visits(model, values, rules$guard))
+    draft <- meet_given_end(model, draft, given_rows(given, who))
     draft$columns <- restore_columns(model, draft, given)
     draft$broken <- broken_conditions(conditions, draft, given_rows(given, who))
     draft
   }
-  drafts <- draw_until_kept(n, new_subjects, attempt, conditions, call)
-  draft <- if (length(drafts) == 1) drafts[[1]] else join_drafts(drafts)
+  drafts <- draw_until_kept(n, new_subjects, attempt, conditions, length(given$late) > 0, call)
+  draft <- if (all(drafts[[1]]$accepted)) drafts[[1]] else join_drafts(drafts)
   columns <- draft$columns %||% restore_columns(model, draft, given)
   if (any(vapply(drafts, function(x) any(x$broken[x$accepted, ]), TRUE))) {
     columns <- clip_derived(columns, model$structure$columns)
@@ -35,12 +41,16 @@ draw_ruled <- function(model, rules, n, given, call) {
   columns
 }
 
-draw_until_kept <- function(n, new_subjects, attempt, conditions, call) {
+# If they are `sifted` for a given ending, each subject has several new candidates in every round.
+draw_until_kept <- function(n, new_subjects, attempt, conditions, sifted, call) {
   drafts <- list()
   who <- seq_len(n)
   round <- stalled <- 0L
   while (length(who)) {
-    if (round %% redraws$per_subject == 0) {
+    if (sifted) {
+      who <- rep(who, ceiling(redraws$sifted / length(who)))
+    }
+    if (sifted || round %% redraws$per_subject == 0) {
       values <- new_subjects(who)
     }
     round <- round + 1L
@@ -49,22 +59,26 @@ draw_until_kept <- function(n, new_subjects, attempt, conditions, call) {
     binding <- c(vapply(conditions, `[[`, TRUE, "declared") | round < redraws$found, TRUE)
     failed <- rowSums(draft$broken[, binding, drop = FALSE]) > 0
     stalled <- if (all(failed)) stalled + 1L else 0L
-    hopeless <- length(who) == n && stalled * n >= redraws$hopeless && stalled >= 4
-    if (stalled >= redraws$stalled || (hopeless && any(unmet(draft, conditions)))) {
-      abort_unmet(condition_texts(conditions)[unmet(draft, conditions)], call)
+    check_progress(draft, conditions, stalled, !length(drafts), call)
+    accepted <- !failed & !duplicated(who * !failed)
+    if (any(accepted)) {
+      drafts <- c(drafts, list(c(draft, list(accepted = accepted))))
+      warn_unkept(condition_texts(conditions)[colSums(draft$broken[accepted, , drop = FALSE]) > 0])
     }
-    if (!all(failed)) {
-      drafts <- c(drafts, list(c(draft, list(accepted = !failed))))
-      warn_unkept(condition_texts(conditions)[colSums(draft$broken[!failed, , drop = FALSE]) > 0])
-    }
-    who <- who[failed]
-    values <- lapply(values, `[`, failed)
+    pending <- !who %in% who[accepted] & !duplicated(who)
+    who <- who[pending]
+    values <- lapply(values, `[`, pending)
   }
   drafts
 }
 
-unmet <- function(draft, conditions) {
-  colSums(draft$broken) > 0 & c(vapply(conditions, `[[`, TRUE, "declared"), TRUE)
+# Gives up sooner if nobody has been accepted yet.
+check_progress <- function(draft, conditions, stalled, none_yet, call) {
+  unmet <- colSums(draft$broken) > 0 & c(vapply(conditions, `[[`, TRUE, "declared"), TRUE)
+  hopeless <- none_yet && stalled * length(draft$who) >= redraws$hopeless && stalled >= 4
+  if (stalled >= redraws$stalled || (hopeless && any(unmet))) {
+    abort_unmet(condition_texts(conditions)[unmet], call)
+  }
 }
 
 condition_texts <- function(conditions) c(vapply(conditions, `[[`, "", "text"), "given")
@@ -193,7 +207,7 @@ join_drafts <- function(drafts) {
     subjects = list(
       start = run_starts(counts[at]),
       values = join(function(x) x$subjects$values, at),
-      follow_up = gather(function(x) x$subjects$follow_up)[at]
+      outcomes = join(function(x) x$subjects$outcomes, at)
     ),
     visits = join(function(x) x$visits, sequence(counts[at], first_rows(run_starts(counts))[at]))
   )
@@ -226,7 +240,10 @@ subject_columns <- function(model, values) {
 draw_admitted <- function(model, n, call) {
   values <- draw_subjects(model, n)
   rules <- c(model$structure$derived, model$structure$conditions)
-  rules <- subject_rules(rules, with_role(model$schema, "baseline", "constant"))
+  rules <- subject_rules(
+    rules,
+    c(drawing_order(model$schema)$baseline, with_role(model$schema, "constant"))
+  )
   rules <- Filter(function(rule) rule$declared && !derives(rule), rules)
   if (!length(rules)) {
     return(values)

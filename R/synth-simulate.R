@@ -80,61 +80,22 @@ draw_each_copy <- function(nsim, draw) {
   copies
 }
 
-draw_visits <- function(model, subjects) {
-  .Call(ffi_draw_visits, model$layout, model$steps, subjects, draw_seed(), thread_count())
-}
-
-# Drawn subjects as a cohort whose visits all fit between entry and the end of time.
-place_subjects <- function(model, values, n) {
-  layout <- model$layout
-  values <- lift_follow_up(values, model)
-  entry_at <- layout$clock$entry + 1L
-  time <- model$schema[[model$declared$time]]
-  range <- clock_range(time)
-  follow_up <- follow_up_times(model$schema, model$declared, values, n)
-  end <- pmax(pmin(follow_up, range[2], na.rm = TRUE), range[1])
-  if (clock_is_whole(time)) {
-    end <- floor(end)
-  }
-
-  entry <- values[[entry_at]] <- pmin(pmax(values[[entry_at]], range[1]), end)
-  least_gap <- layout$columns[[layout$n_subject_columns + 1L]]$margin$lower[1]
-  counts <- values[[entry_at + 1L]]
-  if (least_gap > 0) {
-    counts <- pmin(counts, floor((end - entry) / least_gap + 1e-9) + 1)
-  }
-  values[[entry_at + 1L]] <- counts
-  list(start = run_starts(as.integer(counts)), values = values, follow_up = follow_up)
-}
-
-# The earliest times can be too rare to keep. Follow-up must still reach the first that is left.
-lift_follow_up <- function(values, model) {
-  name <- model$declared$follow_up
-  for (at in which(drawing_order(model$schema)$baseline %in% name)) {
-    entry <- model$schema[[name]]
-    time <- model$schema[[model$declared$time]]
-    ticks <- c(rbind(entry$margin$lower, entry$margin$upper))
-    reaches <- follow_up_on_clock(time, decode(entry$codec, ticks)) >= clock_range(time)[1]
-    values[[at]] <- pmax(values[[at]], ticks[which.max(reaches)])
-  }
-  values
-}
-
 # The id column has the subjects' places, from 1.
 decode_cohort <- function(model, subjects, visits) {
   schema <- model$schema
   drawn <- drawing_order(schema)
   owners <- row_owners(subjects$start)
+  values <- c(subjects$values[seq_along(drawn$baseline)], subjects$outcomes)
   columns <- Map(
     schema,
-    match(names(schema), drawn$baseline),
+    match(names(schema), c(drawn$baseline, drawn$outcomes)),
     match(names(schema), drawn$varying),
     f = function(entry, baseline, varying) {
       switch(
         entry$role,
         id = owners,
-        time = decode(entry$codec, clock_to_ticks(entry, visits[[1]])),
-        baseline = decode(entry$codec, subjects$values[[baseline]], owners),
+        time = decode(entry$codec, visits[[1]]),
+        baseline = decode(entry$codec, values[[baseline]], owners),
         varying = decode(entry$codec, visits[[1L + varying]]),
         undrawn_column(entry, length(owners))
       )

@@ -6,8 +6,7 @@ max_sources <- c(subject = 24L, visit = 16L)
 # Subject columns need none unless the trees draw them.
 add_sources <- function(layout, cohort, by_trees = TRUE) {
   n_subject <- layout$n_subject_columns
-  plain <- seq_len(n_subject - (layout$factors$rank %||% 0L))
-  visit <- seq_along(layout$columns)[-seq_len(n_subject + 1L)]
+  visit <- if (length(layout$columns) > n_subject) varying_places(layout)
   is_wide <- n_subject > max_sources[["subject"]] || length(visit) > max_sources[["visit"]]
   strength <- if (is_wide) column_associations(layout, cohort)
 
@@ -23,7 +22,10 @@ add_sources <- function(layout, cohort, by_trees = TRUE) {
         strongest(j, seq_len(j - 1L), part, max_sources[["subject"]])
       } else {
         c(
-          union(strongest(j, plain, part, max_sources[["subject"]]), layout$clock$event + 1L),
+          union(
+            strongest(j, seq_len(n_subject), part, max_sources[["subject"]]),
+            layout$clock$event + 1L
+          ),
           strongest(j, setdiff(visit, j), part, max_sources[["visit"]])
         )
       }

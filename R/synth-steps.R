@@ -1,38 +1,76 @@
 # Fits the steps of both layers: for each question that settles a subject or a visit, a trend and a
 # tree (src/synth/conditional.h). The subject layer's steps are the sequential-tree sampler.
 
+# How each numeric column moves within a subject (src/synth/dynamics.h).
+add_dynamics <- function(layout, cohort) {
+  dynamics <- .Call(ffi_fit_dynamics, layout, cohort, thread_count())
+  n_subjects <- length(cohort$start) - 1L
+  for (j in seq_along(layout$columns)[-seq_len(layout$n_subject_columns)]) {
+    column <- layout$columns[[j]]
+    is_category <- column$nominal || length(column$margin$share) <= 2
+    column$dynamics <- if (!is_category) dynamics[, j]
+    column$pooled <- is_category && n_subjects < 300
+    layout$columns[[j]] <- column
+  }
+  layout
+}
+
 fit_steps <- function(layout, cohorts) {
   cohorts$report("Growing trees")
   steps <- .Call(ffi_fit_steps, layout, cohorts$first, thread_count())
   if (cohorts$n > 1) {
-    steps <- refit_leaves(layout, refit_trends(layout, steps, cohorts), cohorts)
+    # Each Newton step starts from a fit to a sixth of its subjects, which is near enough.
+    for (n in unique(ceiling(cohorts$n / 6^(floor(log(cohorts$n / 1.9, 6)):0)))) {
+      steps <- refit_trends(layout, steps, some_blocks(cohorts, n))
+    }
+    steps <- refit_leaves(layout, steps, cohorts)
   }
-  lapply(steps, `[`, c("features", "trend", "tree", "leaves"))
+  lapply(steps, `[`, c("left", "right", "trend", "tree", "leaves"))
 }
 
-# From the first block's estimate, one Newton step on all blocks is as good as converging.
-refit_trends <- function(layout, steps, cohorts) {
-  sums <- sum_blocks(cohorts, "Fitting trends", function(cohort) {
-    .Call(ffi_sum_trends, layout, steps, cohort, thread_count())
-  })
-  Map(steps, sums, f = function(step, sums) {
-    step$trend <- Map(newton_step, step$trend, step$penalty, sums$gradient, sums$hessian)
-    step
-  })
+# `n` of the blocks, evenly spaced, each with its `number` among them.
+some_blocks <- function(blocks, n) {
+  at <- round(seq(1, blocks$n, length.out = n))
+  finish <- blocks$finish
+  numbered <- function(block, i) c(block, number = i)
+  new_blocks(
+    n,
+    function(i) blocks$fetch(at[i]),
+    blocks$report,
+    blocks$least,
+    function(block, i) numbered(finish(block, at[i]), i),
+    numbered(blocks$first, 1L)
+  )
 }
 
-# A step that the first block could not fit has no penalty, and is left to its leaves.
-newton_step <- function(coefficients, penalty, gradient, packed) {
-  if (!any(penalty > 0)) {
-    return(coefficients)
+# The curvature costs far more than the gradient, and need not be as exact.
+refit_trends <- function(layout, steps, cohorts, curvature_rows = 2e5) {
+  every <- max(1, floor(cohorts$n / ceiling(curvature_rows / length(cohorts$first$time))))
+  sums <- sum_blocks(cohorts, "Fitting trends", add = add_trend_sums, function(cohort) {
+    is_sampled <- (cohort$number - 1) %% every == 0
+    n <- length(cohort$start) - 1
+    list(
+      subjects = c(n, n * is_sampled),
+      steps = .Call(ffi_sum_trends, layout, steps, cohort, is_sampled, thread_count())
+    )
+  })
+  scale <- sums$subjects[1] / sums$subjects[2]
+  scaled <- lapply(sums$steps, function(x) {
+    replace(x, "hessian", list(lapply(x$hessian, `*`, scale)))
+  })
+  growth <- sums$subjects[1] / (length(cohorts$first$start) - 1)
+  trends <- .Call(ffi_update_trends, layout, steps, scaled, growth, thread_count())
+  Map(function(step, trend) replace(step, "trend", list(trend)), steps, trends)
+}
+
+add_trend_sums <- function(a, b) {
+  if (is.list(a)) {
+    Map(add_trend_sums, a, b)
+  } else if (length(b)) {
+    a + b
+  } else {
+    a
   }
-  hessian <- diag(length(coefficients))
-  hessian[upper.tri(hessian, diag = TRUE)] <- packed
-  # The margin covers the rounding in single-precision sums.
-  diag(hessian) <- diag(hessian) * (1 + 1e-4) + penalty
-  root <- chol(hessian)
-  slope <- gradient + penalty * coefficients
-  coefficients - backsolve(root, backsolve(root, slope, transpose = TRUE))
 }
 
 refit_leaves <- function(layout, steps, cohorts) {
@@ -52,4 +90,20 @@ draw_subjects <- function(model, n) {
     return(draw_latent(subjects$latent, subjects$covariances, n))
   }
   .Call(ffi_draw_subjects, model$layout, model$steps, n, draw_seed(), thread_count())
+}
+
+# The visit layer's draws for these subjects' `values`: the `subjects`, now with their `start` and
+# `outcomes`, and the `visits`, as their times and then the varying columns.
+draw_visits <- function(model, values, guard = NULL) {
+  subjects <- admit_subjects(model, values)
+  layout <- model$layout
+  ruled <- c(subjects, list(rules = guard))
+  drawn <- .Call(ffi_draw_visits, layout, model$steps, ruled, draw_seed(), thread_count())
+  ending <- layout$clock$ending - layout$n_subject_columns + 1L
+  last <- drawn$values[[1]][drawn$start[-1]]
+  outcomes <- drawn_outcomes(model, drawn$values[[ending]], drawn$values[ending + 1L][[1]], last)
+  list(
+    subjects = list(start = drawn$start, values = subjects$values, outcomes = outcomes),
+    visits = drawn$values[seq_len(ending - 1L)]
+  )
 }

@@ -17,6 +17,8 @@ fit_with_structure <- function(cohort, declared, rules, fit, call, excluded = ch
   entries <- derived_entries(cohort, names(derived), declared, call)
   kept <- search$declared
   kept$baseline <- intersect(kept$baseline, names(search$data))
+  conditions <- Filter(Negate(derives), search$rules)
+  kept$foreseen <- if (any(vapply(conditions, ties_outcome, TRUE, kept))) TRUE
   model <- fit(recast_cohort(cohort, search), kept[lengths(kept) > 0])
 
   # Nothing can be computed from a column that comes back empty.
@@ -30,10 +32,17 @@ fit_with_structure <- function(cohort, declared, rules, fit, call, excluded = ch
   model$structure <- list(
     derived = unname(in_computing_order(derived)),
     columns = entries,
-    conditions = Filter(Negate(derives), search$rules),
+    conditions = conditions,
     names = names
   )
   model
+}
+
+# Whether a condition relates how follow-up ends to any column but time.
+ties_outcome <- function(rule, declared) {
+  used <- setdiff(all.vars(rule$expr), declared$time)
+  is_outcome <- used %in% c(declared$event, declared$follow_up)
+  any(is_outcome) && !all(is_outcome)
 }
 
 find_structure <- function(search) {

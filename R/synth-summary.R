@@ -55,7 +55,7 @@ print.longsynth_model_summary <- function(x, ...) {
 #' @export
 print.longsynth_model <- function(x, ...) {
   check_model(x)
-  visits <- margin_range(visit_count_margin(x$layout))
+  visits <- margin_range(x$layout$clock$visits)
   schema <- visible_schema(x)
   roles <- Filter(function(role) length(with_role(schema, role)), names(role_phrases))
   cat_wrapped(c(
@@ -113,11 +113,8 @@ column_description <- function(name, model) {
   sentences <- c(
     role_phrases[[entry$role]],
     derivation_text(name, model),
-    if (entry$role == "time" && !is.null(clock_schedule(entry))) {
-      "Visits keep to times that several subjects share"
-    },
-    if (drawn && identical(name, model$declared$follow_up)) "No visit comes after it",
-    if (drawn && identical(name, model$declared$event)) "Visits depend on how near it is",
+    if (entry$role == "time") describe_schedule(model$layout$clock$schedule),
+    if (drawn) describe_outcome(name, entry, model$declared),
     if (drawn) describe_values(entry),
     if (isTRUE(entry$dropped_rare)) {
       sprintf("Categories of fewer than %d subjects are left out", model$layout$min_subjects)
@@ -125,6 +122,24 @@ column_description <- function(name, model) {
     if (drawn && entry$missing > 0) describe_missing(entry)
   )
   paste0(sentences, ".", collapse = " ")
+}
+
+describe_outcome <- function(name, entry, declared) {
+  if (isTRUE(entry$at_end)) {
+    "It follows the visits, and depends on them"
+  } else if (identical(name, declared$follow_up)) {
+    "No visit comes after it"
+  } else if (identical(name, declared$event)) {
+    "Visits depend on how near it is"
+  }
+}
+
+describe_schedule <- function(schedule) {
+  if (isFALSE(schedule$from_entry)) {
+    "Visits keep to times that several subjects share"
+  } else if (!is.null(schedule)) {
+    sprintf("Visits keep to a schedule of %d times since entry", length(schedule$time))
+  }
 }
 
 describe_missing <- function(entry) {

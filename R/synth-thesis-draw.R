@@ -7,7 +7,7 @@ draw_thesis_copy <- function(model, n) {
   table[seq_along(baseline)] <- Map(baseline, table[seq_along(baseline)], f = function(entry, x) {
     encode(entry$codec, x, 0:n)
   })
-  subjects <- place_subjects(model, Map(held_to_margin, table[own], layout$columns[own]), n)
+  subjects <- place_subjects(model, Map(held_to_margin, table[own], layout$columns[own]))
   factors <- matrix(as.double(unlist(table[-own])), n)
   in_mask <- seq_len(ncol(factors)) <= model$mask$rank
 
@@ -19,6 +19,23 @@ draw_thesis_copy <- function(model, n) {
   visits <- columns[-own]
   visits[[1]] <- times_from_gaps(layout, subjects, visits[[1]])
   decode_cohort(model, subjects, visits)
+}
+
+# Subjects whose visits all fit between their `entry` and `end`, which count places if there is a
+# schedule.
+place_subjects <- function(model, values) {
+  layout <- model$layout
+  subjects <- admit_subjects(model, values)
+  places <- layout$clock$schedule$time
+  as_gaps <- function(ticks) if (is.null(places)) ticks else pmax(1, findInterval(ticks, places))
+  entry <- as_gaps(subjects$values[[layout$clock$entry + 1L]])
+  end <- pmax(entry, as_gaps(subjects$end))
+  least_gap <- gap_margin(layout)$lower[1]
+  counts <- values[[layout$n_subject_columns]]
+  if (least_gap > 0) {
+    counts <- pmin(counts, floor((end - entry) / least_gap + 1e-9) + 1)
+  }
+  list(start = run_starts(as.integer(counts)), values = subjects$values, entry = entry, end = end)
 }
 
 # A value at each visit for the layout's columns after the subject's own.
@@ -48,13 +65,14 @@ times_from_gaps <- function(layout, subjects, gaps) {
   owner <- row_owners(start)
   first <- first_rows(start)
   least <- gap_margin(layout)$lower[1]
-  entry <- subjects$values[[layout$clock$entry + 1L]]
-  round_down <- if (layout$clock$time$whole) floor else identity
-  end <- pmax(entry, round_down(pmin(subjects$follow_up, layout$clock$end, na.rm = TRUE)))
+  entry <- subjects$entry
+  end <- subjects$end
+  round_down <- if (gap_margin(layout)$whole) floor else identity
   extra <- cumsum(replace(gaps - least, first, 0))
   extra <- extra - extra[first][owner]
   room <- pmax(end - entry - (diff(start) - 1) * least, 0)
   shrink <- pmin(1, room / pmax(extra[start[-1]], 1e-300))
   elapsed <- (sequence(diff(start)) - 1) * least + round_down(extra * shrink[owner])
-  pmin(entry[owner] + elapsed, end[owner])
+  times <- pmin(entry[owner] + elapsed, end[owner])
+  if (is.null(layout$clock$schedule)) times else layout$clock$schedule$time[times]
 }

@@ -8,16 +8,18 @@ fit_thesis <- function(data, declared, rank, loss, sampler, control, call, least
   whole <- frame_cohort(data, declared, least, report, call, size = Inf)
   blocks <- capped_blocks(whole)
   schema <- fit_schema(blocks, whole$columns, declared, call)
-  timing <- fit_clock_margins(blocks, schema[[declared$time]], declared$time)
+  time <- schema[[declared$time]]
+  timing <- fit_timing(blocks, time, declared$time, shared_schedule(time))
   model <- list(
     format = format_version,
     n_subjects = length(whole$counts),
     sampler = sampler,
     declared = declared,
     schema = schema,
-    layout = new_layout(schema, declared, timing, FALSE, least)
+    layout = with_visit_counts(new_layout(schema, declared, timing, least))
   )
-  cohort <- cohort_blocks(blocks, schema, declared)$first
+  cohort <- cohort_blocks(blocks, schema, declared, timing$schedule)$first
+  cohort$values <- append(cohort$values, list(diff(cohort$start)), model$layout$clock$entry + 1L)
   cohort$values <- Map(held_to_margin, cohort$values, model$layout$columns)
 
   report("Decomposing the values")
@@ -34,6 +36,14 @@ fit_thesis <- function(data, declared, rank, loss, sampler, control, call, least
   model$values <- values[names(values) != "subjects"]
   model$mask <- mask[names(mask) != "subjects"]
   structure(model, class = c("longsynth_thesis", "longsynth_model"))
+}
+
+# The number of visits is drawn with the subject, as its last column.
+with_visit_counts <- function(layout) {
+  before <- layout$n_subject_columns
+  layout$columns <- append(layout$columns, list(layout_column(layout$clock$visits)), before)
+  layout$n_subject_columns <- before + 1L
+  layout
 }
 
 held_to_margin <- function(values, column) {

@@ -36,3 +36,9 @@ void dense_add_scaled(size_t n, double a, const double *x, double *out) {
 }
 
 double dense_sum(size_t n, const double *x) { return SIMD_PICK(total)(n, x); }
+
+void dense_exp(size_t n, double *x) { SIMD_PICK(map_exp)(n, x); }
+
+void dense_logistic(size_t n, double *x) { SIMD_PICK(map_logistic)(n, x); }
+
+void dense_logit(size_t n, double *x) { SIMD_PICK(map_logit)(n, x); }

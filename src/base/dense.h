@@ -28,4 +28,9 @@ void dense_add_scaled(size_t n, double a, const double *x, double *out);
 
 double dense_sum(size_t n, const double *x);
 
+/* In place, on arrays with room for n rounded up to SIMD_PAD. The logit is for (0, 1). */
+void dense_exp(size_t n, double *x);
+void dense_logistic(size_t n, double *x);
+void dense_logit(size_t n, double *x);
+
 #endif

@@ -25,3 +25,18 @@ TARGET static double FN(total)(size_t n, const double *x) {
   for (; i < n; i++) total += x[i];
   return total;
 }
+
+TARGET static void FN(map_exp)(size_t n, double *x) {
+  for (size_t i = 0; i < n; i += LANES) FN(store)(x + i, FN(exp)(FN(load)(x + i)));
+}
+
+TARGET static void FN(map_logistic)(size_t n, double *x) {
+  for (size_t i = 0; i < n; i += LANES) FN(store)(x + i, 1 / (1 + FN(exp)(-FN(load)(x + i))));
+}
+
+TARGET static void FN(map_logit)(size_t n, double *x) {
+  for (size_t i = 0; i < n; i += LANES) {
+    const VEC p = FN(load)(x + i);
+    FN(store)(x + i, FN(log)(p / (1 - p)));
+  }
+}

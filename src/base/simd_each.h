@@ -7,6 +7,7 @@
 #include <string.h>
 
 #define LANES (BYTES / sizeof(double))
+#define FLOAT_LANES (BYTES / sizeof(float))
 #define INLINE TARGET static inline __attribute__((always_inline, unused))
 
 #define BYTES 16

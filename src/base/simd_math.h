@@ -70,3 +70,46 @@ INLINE FN(logistic_parts) FN(logistic)(VEC x) {
                               .excess = FN(max)(x, FN(fill)(0)),
                               .divisor = divisor};
 }
+
+/* Single precision, good to about five digits: twice the lanes, for features and not for sums. */
+typedef float FN(floats) __attribute__((vector_size(BYTES), may_alias));
+typedef int32_t FN(flags) __attribute__((vector_size(BYTES)));
+
+#ifndef FLOATS
+#define FLOATS FN(floats)
+#define FLAGS FN(flags)
+#endif
+
+INLINE FLOATS FN(fill_float)(float x) { return x - (FLOATS){0}; }
+
+INLINE FLOATS FN(select_float)(FLAGS test, FLOATS yes, FLOATS no) {
+  return (FLOATS)((test & (FLAGS)yes) | (~test & (FLAGS)no));
+}
+
+INLINE FLOATS FN(max_float)(FLOATS a, FLOATS b) { return FN(select_float)(a > b, a, b); }
+INLINE FLOATS FN(min_float)(FLOATS a, FLOATS b) { return FN(select_float)(a < b, a, b); }
+INLINE FLOATS FN(abs_float)(FLOATS x) { return (FLOATS)((FLAGS)x & INT32_MAX); }
+
+INLINE FLOATS FN(clamp_float)(FLOATS x, float lower, float upper) {
+  return FN(min_float)(FN(max_float)(x, FN(fill_float)(lower)), FN(fill_float)(upper));
+}
+
+/* 1 where the test holds, and 0 elsewhere. */
+INLINE FLOATS FN(indicate)(FLAGS test) { return (FLOATS)(test & (FLAGS)FN(fill_float)(1)); }
+
+/* Saturates outside (-20, 20). */
+INLINE FLOATS FN(exp_float)(FLOATS x) {
+  x = FN(clamp_float)(x, -20, 20);
+  const FLOATS shifted = x * 1.442695F + 0x1.8p23F, r = x - (shifted - 0x1.8p23F) * 0.6931472F;
+  const FLOATS series = 1 + r * (1 + r * (0.5F + r * (1.F / 6 + r * (1.F / 24 + r * (1.F / 120)))));
+  return (FLOATS)((FLAGS)series + ((FLAGS)shifted - 0x4b400000) * 0x800000);
+}
+
+/* For positive normal numbers. */
+INLINE FLOATS FN(log_float)(FLOATS x) {
+  const FLAGS exponent = ((FLAGS)x - 0x3f3504f3) >> 23;
+  const FLOATS mantissa = (FLOATS)((FLAGS)x - exponent * 0x800000);
+  const FLOATS s = (mantissa - 1) / (mantissa + 1), s2 = s * s;
+  const FLOATS k = (FLOATS)(exponent + 0x4b400000) - 0x1.8p23F;
+  return k * 0.6931472F + s * (2 + s2 * (2.F / 3 + s2 * 0.4F));
+}

@@ -78,8 +78,10 @@ SEXP ffi_survey_cells(SEXP values, SEXP start, SEXP lower, SEXP threads);
 SEXP ffi_screen_pairs(SEXP table, SEXP threads);
 
 SEXP ffi_tensor(SEXP layout, SEXP cohort, SEXP plan, SEXP threads);
+SEXP ffi_fit_dynamics(SEXP layout, SEXP cohort, SEXP threads);
 SEXP ffi_fit_steps(SEXP layout, SEXP cohort, SEXP threads);
-SEXP ffi_sum_trends(SEXP layout, SEXP steps, SEXP cohort, SEXP threads);
+SEXP ffi_sum_trends(SEXP layout, SEXP steps, SEXP cohort, SEXP curvature, SEXP threads);
+SEXP ffi_update_trends(SEXP layout, SEXP steps, SEXP sums, SEXP growth, SEXP threads);
 SEXP ffi_sum_leaves(SEXP layout, SEXP steps, SEXP cohort, SEXP threads);
 SEXP ffi_update_leaves(SEXP layout, SEXP steps, SEXP sums);
 SEXP ffi_draw_subjects(SEXP layout, SEXP steps, SEXP n, SEXP seed, SEXP threads);

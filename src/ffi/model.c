@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "ffi/trees.h"
+#include "synth/dynamics.h"
 #include "synth/leaves.h"
 
 #include <limits.h>
@@ -30,27 +31,73 @@ static size_t field_optional(SEXP x, const char *name, size_t bound) {
   return list.n ? (size_t)list.at[0] : NONE;
 }
 
-static factor_layout as_factors(SEXP x, size_t n_subject_columns) {
+static float *field_floats(SEXP x, const char *name, size_t n, size_t room) {
+  const double *from = field_finite(x, name, n);
+  float *to = NEW(float, room);
+  for (size_t i = 0; i < n; i++) to[i] = (float)from[i];
+  return to;
+}
+
+static factor_layout as_factors(SEXP x) {
   if (Rf_isNull(x)) return (factor_layout){0};
-  factor_layout f = {.rank = field_size(x, "rank", 1, n_subject_columns)};
+  factor_layout f = {.rank = field_size(x, "rank", 1, 1000)};
   f.n_slices = length_of(field(x, "slices")) / f.rank;
   f.n_slots = size_max(1, length_of(field(x, "slots")) / f.rank);
-  f.slices = field_finite(x, "slices", f.n_slices * f.rank);
-  f.slots = field_finite(x, "slots", f.n_slots * f.rank);
+  f.slices = field_floats(x, "slices", f.n_slices * f.rank, f.n_slices * f.rank);
+  f.slots = field_floats(x, "slots", f.n_slots * f.rank, f.n_slots * f.rank);
+  f.offset = field_finite(x, "offset", f.n_slices);
+  f.weight = field_finite(x, "weight", f.n_slices);
+  f.kind = field_indices(x, "kind", f.n_slices, N_SLICE_KINDS);
   return f;
 }
 
-static clock_layout as_clock(SEXP x, size_t n_subject_columns) {
-  const clock_layout clock = {.entry = field_size(x, "entry", 0, n_subject_columns - 1),
-                              .event = field_optional(x, "event", n_subject_columns),
+static schedule_layout as_schedule(SEXP x) {
+  if (Rf_isNull(x)) return (schedule_layout){0};
+  const size_t n = length_of(field(x, "time"));
+  return (schedule_layout){n, field_finite(x, "time", n), field_finite(x, "spread", n),
+                           field_flag(x, "from_entry")};
+}
+
+static clock_layout as_clock(SEXP x, const layout *l) {
+  const size_t gap = l->n_subject_columns;
+  if (!layout_has_visits(l)) return (clock_layout){.ending = NONE, .tail = NONE, .offset = NONE};
+  const clock_layout clock = {.entry = field_size(x, "entry", 0, gap - 1),
+                              .event = field_optional(x, "event", gap),
+                              .ending = field_size(x, "ending", gap + 1, l->n_columns - 1),
+                              .tail = field_optional(x, "tail", l->n_columns),
+                              .offset = field_optional(x, "offset", l->n_columns),
                               .time = as_margin(field(x, "time")),
                               .elapsed = as_margin(field(x, "elapsed")),
+                              .visits = as_margin(field(x, "visits")),
+                              .schedule = as_schedule(field(x, "schedule")),
                               .end = *field_finite(x, "end", 1),
+                              .least_gap = *field_finite(x, "least_gap", 1),
                               .unit = *field_finite(x, "unit", 1),
                               .span = *field_finite(x, "span", 1),
+                              .tail_end = *field_finite(x, "tail_end", 1),
+                              .tail_per_time = *field_finite(x, "tail_per_time", 1),
                               .never_empty = field_flag(x, "never_empty")};
+  const size_t after_tail = clock.ending + 1 + (clock.tail != NONE);
   require(clock.unit > 0 && clock.span > 0, "clock");
+  require(clock.tail == NONE || clock.tail == clock.ending + 1, "tail");
+  require(clock.offset == NONE || clock.offset == after_tail, "offset");
+  require(after_tail + (clock.offset != NONE) == l->n_columns, "ending");
+  require(clock.visits.lower[0] >= 1 && clock.visits.upper[clock.visits.n_cells - 1] <= 1e6,
+          "visits");
   return clock;
+}
+
+static column as_column(SEXP x, const layout *l) {
+  const bool has_dynamics = length_of(field(x, "dynamics")) > 0;
+  return (column){.margin = as_margin(field(x, "margin")),
+                  .nominal = field_flag(x, "nominal"),
+                  .may_miss = field_flag(x, "may_miss"),
+                  .pooled = field_flag(x, "pooled"),
+                  .value_sources = field_list(x, "value_sources", l->n_columns),
+                  .mask_sources = field_list(x, "mask_sources", l->n_columns),
+                  .value_slice = field_optional(x, "value_slice", l->factors.n_slices),
+                  .mask_slice = field_optional(x, "mask_slice", l->factors.n_slices),
+                  .dynamics = has_dynamics ? field_finite(x, "dynamics", N_DYNAMICS) : NULL};
 }
 
 const layout *as_layout(SEXP x) {
@@ -59,24 +106,19 @@ const layout *as_layout(SEXP x) {
   l->n_columns = length_of(columns);
   l->n_subject_columns = field_size(x, "n_subject_columns", 1, l->n_columns);
   l->min_subjects = field_size(x, "min_subjects", 1, INT_MAX);
-  l->factors = as_factors(field(x, "factors"), l->n_subject_columns);
-  if (layout_has_visits(l)) l->clock = as_clock(field(x, "clock"), l->n_subject_columns);
+  l->factors = as_factors(field(x, "factors"));
+  l->clock = as_clock(field(x, "clock"), l);
   l->columns = NEW(column, l->n_columns);
   for (size_t j = 0; j < l->n_columns; j++) {
-    SEXP c = VECTOR_ELT(columns, (R_xlen_t)j);
-    l->columns[j] = (column){.margin = as_margin(field(c, "margin")),
-                             .nominal = field_flag(c, "nominal"),
-                             .may_miss = field_flag(c, "may_miss"),
-                             .value_sources = field_list(c, "value_sources", l->n_columns),
-                             .mask_sources = field_list(c, "mask_sources", l->n_columns),
-                             .value_slice = field_optional(c, "value_slice", l->factors.n_slices),
-                             .mask_slice = field_optional(c, "mask_slice", l->factors.n_slices)};
+    l->columns[j] = as_column(VECTOR_ELT(columns, (R_xlen_t)j), l);
   }
   layout_finish(l);
   for (const column *c = l->columns; c < l->columns + l->n_columns; c++) {
     require(c->value_slice == NONE || c->value_slice + c->n_indicators <= l->factors.n_slices,
             "value_slice");
   }
+  const column *ending = layout_has_visits(l) ? l->columns + l->clock.ending : NULL;
+  require(!ending || (ending->is_category && ending->margin.n_cells > 1), "ending");
   return l;
 }
 
@@ -89,46 +131,69 @@ conditional *as_steps(SEXP x, const layout *l) {
   for (size_t i = 0; i < l->n_steps; i++) {
     SEXP step = VECTOR_ELT(x, (R_xlen_t)i);
     conditional *c = steps + i;
-    c->features = field_list(step, "features", l->board_size);
+    const size_t n = length_of(field(step, "left"));
+    require(n > 0, "left");
+    c->terms = (term_list){n, field_indices(step, "left", n, l->board_size),
+                           field_indices(step, "right", n, l->board_size), NULL};
     for (size_t part = 0; part < (roles[i].yes_or_no ? 1 : N_PARTS); part++) {
-      const double *from = field_finite(field(step, "trend"), part_names[part], c->features.n);
-      c->trend.part[part] = NEW(float, design_stride(c->features.n));
-      for (size_t j = 0; j < c->features.n; j++) c->trend.part[part][j] = (float)from[j];
+      c->trend.part[part] =
+          field_floats(field(step, "trend"), part_names[part], n, design_stride(n));
     }
-    c->tree =
-        as_tree(field(step, "tree"), TREE_PLAIN, c->features.n + N_EXTRAS, (1 << STEP_DEPTH) - 1);
+    c->tree = as_tree(field(step, "tree"), TREE_PLAIN, n + N_EXTRAS, (1 << STEP_DEPTH) - 1);
     c->leaves = field_finite(step, "leaves", (c->tree.n_splits + 1) * leaf_size(c));
   }
   return steps;
 }
 
-cohort as_cohort(SEXP x, const layout *l, size_t n_columns) {
+cohort as_subjects(SEXP x, const layout *l) {
   cohort people = {.values = NEW(double *, l->n_columns)};
-  people.start = as_starts(field(x, "start"), &people.n_subjects);
-  const size_t n_visits = (size_t)people.start[people.n_subjects];
-  SEXP values = as_list(field(x, "values"), n_columns, "values");
-  for (size_t j = 0; j < n_columns; j++) {
-    const size_t n = j < l->n_subject_columns ? people.n_subjects : n_visits;
-    people.values[j] = as_doubles(VECTOR_ELT(values, (R_xlen_t)j), n, "values");
+  SEXP values = as_list(field(x, "values"), ANY_LENGTH, "values");
+  require(length_of(values) >= l->n_subject_columns, "values");
+  people.n_subjects = length_of(VECTOR_ELT(values, 0));
+  for (size_t j = 0; j < l->n_subject_columns; j++) {
+    people.values[j] = as_doubles(VECTOR_ELT(values, (R_xlen_t)j), people.n_subjects, "values");
   }
   if (layout_has_visits(l)) people.follow_up = field_doubles(x, "follow_up", people.n_subjects);
-  if (n_columns > l->n_subject_columns) people.time = field_finite(x, "time", n_visits);
   return people;
 }
 
-SEXP step_to_r(const conditional *c, double *const *penalties) {
-  SEXP out = PROTECT(NAMED_LIST("features", "trend", "penalty", "tree", "leaves"));
-  put_integer_copy(out, 0, c->features.at, c->features.n);
-  SEXP coefficients = SET_VECTOR_ELT(out, 1, NAMED_LIST(part_names[LOCATION], part_names[SCALE]));
-  SEXP penalty = SET_VECTOR_ELT(out, 2, NAMED_LIST(part_names[LOCATION], part_names[SCALE]));
-  for (size_t part = 0; part < N_PARTS; part++) {
-    const size_t n = c->trend.part[part] ? c->features.n : 0;
-    double *to = put_doubles(coefficients, part, n);
-    for (size_t j = 0; j < n; j++) to[j] = c->trend.part[part][j];
-    put_copy(penalty, part, penalties[part], n);
+cohort as_cohort(SEXP x, const layout *l) {
+  cohort people = as_subjects(x, l);
+  size_t n_subjects;
+  people.start = as_starts(field(x, "start"), &n_subjects);
+  require(n_subjects == people.n_subjects, "start");
+  for (size_t i = 0; i < n_subjects; i++) require(people.start[i] < people.start[i + 1], "start");
+  const size_t n_visits = (size_t)people.start[n_subjects];
+  SEXP values = as_list(field(x, "values"), l->n_columns, "values");
+  for (size_t j = l->n_subject_columns; j < l->n_columns; j++) {
+    people.values[j] = as_doubles(VECTOR_ELT(values, (R_xlen_t)j), n_visits, "values");
   }
+  if (layout_has_visits(l)) people.time = field_finite(x, "time", n_visits);
+  return people;
+}
+
+SEXP trend_to_r(const conditional *c) {
+  SEXP out = PROTECT(NAMED_LIST(part_names[LOCATION], part_names[SCALE]));
+  for (size_t part = 0; part < N_PARTS; part++) {
+    const size_t n = c->trend.part[part] ? c->terms.n : 0;
+    double *to = put_doubles(out, part, n);
+    for (size_t j = 0; j < n; j++) to[j] = c->trend.part[part][j];
+  }
+  UNPROTECT(1);
+  return out;
+}
+
+SEXP step_to_r(const conditional *c, const prior *fitted) {
+  SEXP out = PROTECT(
+      NAMED_LIST("left", "right", "trend", "tree", "leaves", "kind", "variance", "subjects"));
+  put_integer_copy(out, 0, c->terms.left, c->terms.n);
+  put_integer_copy(out, 1, c->terms.right, c->terms.n);
+  SET_VECTOR_ELT(out, 2, trend_to_r(c));
   SET_VECTOR_ELT(out, 3, tree_to_r(&c->tree, TREE_PLAIN));
   put_copy(out, 4, c->leaves, (c->tree.n_splits + 1) * leaf_size(c));
+  put_integer_copy(out, 5, c->terms.kind, c->terms.n);
+  put_copy(out, 6, fitted->variance, c->terms.n);
+  put_copy(out, 7, &fitted->n_subjects, 1);
   UNPROTECT(1);
   return out;
 }

@@ -3,16 +3,19 @@
 
 #include "ffi/args.h"
 #include "synth/conditional.h"
+#include "synth/prior.h"
 
 /* The synthesizer's structures, from and to the R lists that R/synth-layout.R describes. */
 
 const layout *as_layout(SEXP x);
 conditional *as_steps(SEXP x, const layout *l);
 
-/* Reads the first `n_columns` columns, and the times if there are visit columns among them. */
-cohort as_cohort(SEXP x, const layout *l, size_t n_columns);
+/* Subjects whose visits are yet to be drawn, and subjects with their visits. */
+cohort as_subjects(SEXP x, const layout *l);
+cohort as_cohort(SEXP x, const layout *l);
 
-/* Unprotected. */
-SEXP step_to_r(const conditional *c, double *const *penalties);
+/* Unprotected. A step comes with what refitting its prior takes. */
+SEXP trend_to_r(const conditional *c);
+SEXP step_to_r(const conditional *c, const prior *fitted);
 
 #endif

@@ -4,10 +4,12 @@
 #include "ffi/model.h"
 #include "ffi/rules.h"
 #include "synth/draw.h"
+#include "synth/dynamics.h"
 #include "synth/fit.h"
 #include "synth/leaves.h"
 #include "synth/sums.h"
 #include "synth/tensor.h"
+#include "synth/trend.h"
 
 #include <limits.h>
 
@@ -17,7 +19,7 @@ SEXP ffi_tensor(SEXP layout_, SEXP cohort_, SEXP plan_, SEXP threads) {
   use_threads(threads);
   const layout *l = as_layout(layout_);
   require(layout_has_visits(l), "columns");
-  const cohort people = as_cohort(cohort_, l, l->n_columns);
+  const cohort people = as_cohort(cohort_, l);
   const size_t n = length_of(field(plan_, "column"));
   const slice_plan plan = {.n_slices = n,
                            .n_slots = field_size(plan_, "n_slots", 1, INT_MAX),
@@ -39,23 +41,36 @@ SEXP ffi_tensor(SEXP layout_, SEXP cohort_, SEXP plan_, SEXP threads) {
   return out;
 }
 
-SEXP ffi_fit_steps(SEXP layout_, SEXP cohort_, SEXP threads) {
+/* A column of parameters for each of the layout's. */
+SEXP ffi_fit_dynamics(SEXP layout_, SEXP cohort_, SEXP threads) {
   use_threads(threads);
   const layout *l = as_layout(layout_);
-  const cohort people = as_cohort(cohort_, l, l->n_columns);
-  const fitted_steps fit = fit_steps(l, &people);
-  SEXP out = PROTECT(new_list(l->n_steps));
-  for (size_t i = 0; i < l->n_steps; i++)
-    SET_VECTOR_ELT(out, (R_xlen_t)i, step_to_r(fit.steps + i, fit.penalties + N_PARTS * i));
+  require(layout_has_visits(l), "columns");
+  const cohort people = as_cohort(cohort_, l);
+  SEXP out = PROTECT(Rf_allocMatrix(REALSXP, N_DYNAMICS, (int)l->n_columns));
+  dynamics_fit(l, &people, REAL(out));
   UNPROTECT(1);
   return out;
 }
 
-SEXP ffi_sum_trends(SEXP layout_, SEXP steps_, SEXP cohort_, SEXP threads) {
+SEXP ffi_fit_steps(SEXP layout_, SEXP cohort_, SEXP threads) {
+  use_threads(threads);
+  const layout *l = as_layout(layout_);
+  const cohort people = as_cohort(cohort_, l);
+  const fitted_steps fit = fit_steps(l, &people);
+  SEXP out = PROTECT(new_list(l->n_steps));
+  for (size_t i = 0; i < l->n_steps; i++)
+    SET_VECTOR_ELT(out, (R_xlen_t)i, step_to_r(fit.steps + i, fit.priors + N_PARTS * i));
+  UNPROTECT(1);
+  return out;
+}
+
+/* Without `curvature`, the Hessians are empty. */
+SEXP ffi_sum_trends(SEXP layout_, SEXP steps_, SEXP cohort_, SEXP curvature, SEXP threads) {
   use_threads(threads);
   const layout *l = as_layout(layout_);
   const conditional *steps = as_steps(steps_, l);
-  const cohort people = as_cohort(cohort_, l, l->n_columns);
+  const cohort people = as_cohort(cohort_, l);
   trend_sums *sums = NEW(trend_sums, l->n_steps);
   SEXP out = PROTECT(new_list(l->n_steps));
   for (size_t i = 0; i < l->n_steps; i++) {
@@ -63,14 +78,48 @@ SEXP ffi_sum_trends(SEXP layout_, SEXP steps_, SEXP cohort_, SEXP threads) {
     SEXP gradient = SET_VECTOR_ELT(step, 0, new_list(N_PARTS));
     SEXP hessian = SET_VECTOR_ELT(step, 1, new_list(N_PARTS));
     for (size_t part = 0; part < N_PARTS; part++) {
-      const size_t p = steps[i].trend.part[part] ? steps[i].features.n : 0;
+      const size_t p = steps[i].trend.part[part] ? steps[i].terms.n : 0;
       sums[i].gradient[part] = put_doubles(gradient, part, p);
-      sums[i].hessian[part] = put_doubles(hessian, part, packed_size(p));
+      const size_t size = Rf_asLogical(curvature) ? packed_size(p) : 0;
+      double *packed = put_doubles(hessian, part, size);
+      sums[i].hessian[part] = size ? packed : NULL;
     }
   }
   sum_trends(l, &people, steps, sums);
   for (size_t i = 0; i < l->n_steps; i++)
     put_copy(VECTOR_ELT(out, (R_xlen_t)i), 2, &sums[i].loss, 1);
+  UNPROTECT(1);
+  return out;
+}
+
+/* `sums` are over `growth` times the subjects that the steps' shapes were fitted to. */
+SEXP ffi_update_trends(SEXP layout_, SEXP steps_, SEXP sums_, SEXP growth, SEXP threads) {
+  use_threads(threads);
+  const layout *l = as_layout(layout_);
+  const conditional *steps = as_steps(steps_, l);
+  trend_sums *sums = NEW(trend_sums, l->n_steps);
+  prior *priors = NEW_TABLE(prior, N_PARTS, l->n_steps);
+  as_list(sums_, l->n_steps, "sums");
+  for (size_t i = 0; i < l->n_steps; i++) {
+    SEXP step = VECTOR_ELT(steps_, (R_xlen_t)i), own = VECTOR_ELT(sums_, (R_xlen_t)i);
+    const size_t n = steps[i].terms.n;
+    for (trend_part part = LOCATION; part < N_PARTS && steps[i].trend.part[part]; part++) {
+      SEXP gradients = as_list(field(own, "gradient"), N_PARTS, "gradient");
+      SEXP hessians = as_list(field(own, "hessian"), N_PARTS, "hessian");
+      sums[i].gradient[part] = as_doubles(VECTOR_ELT(gradients, part), n, "gradient");
+      sums[i].hessian[part] = as_doubles(VECTOR_ELT(hessians, part), packed_size(n), "hessian");
+      priors[N_PARTS * i + part] = (prior){.n = n,
+                                           .part = part,
+                                           .kind = field_indices(step, "kind", n, N_TERM_KINDS),
+                                           .variance = field_finite(step, "variance", n),
+                                           .penalty = NEW(double, n),
+                                           .n_subjects = *field_finite(step, "subjects", 1) *
+                                                         *as_doubles(growth, 1, "growth")};
+    }
+  }
+  update_trends(l->n_steps, steps, sums, priors);
+  SEXP out = PROTECT(new_list(l->n_steps));
+  for (size_t i = 0; i < l->n_steps; i++) SET_VECTOR_ELT(out, (R_xlen_t)i, trend_to_r(steps + i));
   UNPROTECT(1);
   return out;
 }
@@ -83,7 +132,7 @@ SEXP ffi_sum_leaves(SEXP layout_, SEXP steps_, SEXP cohort_, SEXP threads) {
   use_threads(threads);
   const layout *l = as_layout(layout_);
   const conditional *steps = as_steps(steps_, l);
-  const cohort people = as_cohort(cohort_, l, l->n_columns);
+  const cohort people = as_cohort(cohort_, l);
   double **sums = NEW(double *, l->n_steps);
   SEXP out = PROTECT(new_list(l->n_steps));
   for (size_t i = 0; i < l->n_steps; i++) sums[i] = put_doubles(out, i, statistics_size(steps + i));
@@ -117,25 +166,35 @@ SEXP ffi_draw_subjects(SEXP layout_, SEXP steps_, SEXP n, SEXP seed, SEXP thread
   for (size_t j = 0; j < l->n_subject_columns; j++) {
     people.values[j] = put_doubles(out, j, people.n_subjects);
   }
-  draw_layer(l, as_steps(steps_, l), LAYER_SUBJECTS, as_seed(seed), &people);
+  draw_subjects(l, as_steps(steps_, l), as_seed(seed), &people);
   UNPROTECT(1);
   return out;
 }
 
-/* Returns the times, in the gap column's place, and the visit columns. */
+/* Returns the `start` of each subject's visits, and the `values` that store_visits() gives. */
 SEXP ffi_draw_visits(SEXP layout_, SEXP steps_, SEXP subjects, SEXP seed, SEXP threads) {
   use_threads(threads);
   const layout *l = as_layout(layout_);
   require(layout_has_visits(l), "columns");
-  const size_t gap = l->n_subject_columns;
-  cohort people = as_cohort(subjects, l, gap);
+  cohort people = as_subjects(subjects, l);
   people.rules = as_rule_set(field(subjects, "rules"), l);
-  SEXP out = PROTECT(new_list(l->n_columns - gap));
-  for (size_t j = gap; j < l->n_columns; j++) {
-    people.values[j] = put_doubles(out, j - gap, (size_t)people.start[people.n_subjects]);
+  const size_t n = people.n_subjects, gap = l->n_subject_columns;
+  int *counts = NEW(int, n), *start = NEW(int, n + 1);
+  const drawn_visits *drawn = draw_visits(l, as_steps(steps_, l), as_seed(seed), &people, counts);
+  for (size_t i = 0; i < n; i++) {
+    require(counts[i] <= INT_MAX - start[i], "n");
+    start[i + 1] = start[i] + counts[i];
   }
-  people.time = people.values[gap];
-  draw_layer(l, as_steps(steps_, l), LAYER_VISITS, as_seed(seed), &people);
+  people.start = start;
+
+  const size_t end = size_min(l->n_columns, l->clock.offset);
+  SEXP out = PROTECT(NAMED_LIST("start", "values"));
+  put_integer_copy(out, 0, start, n + 1);
+  SEXP values = SET_VECTOR_ELT(out, 1, new_list(end - gap));
+  for (size_t j = gap; j < end; j++) {
+    people.values[j] = put_doubles(values, j - gap, j < l->clock.ending ? (size_t)start[n] : n);
+  }
+  store_visits(drawn, &people);
   UNPROTECT(1);
   return out;
 }

@@ -1,163 +1,170 @@
 #ifndef LONGSYNTH_BOARD_H
 #define LONGSYNTH_BOARD_H
 
+#include "synth/lanes.h"
 #include "synth/layout.h"
 
-/* The board is all that is known about a subject so far, as one array of features. Fitting and
- * drawing fill it with the same code. Saved models refer to its slots by number, so a change here
- * is a change of `format_version` in R/synth-model.R. Values appear as latent scores. */
-
-enum { MAX_INDICATORS = 12, MAX_EVENTS = 4 };
+/* The board is all that is known so far about a batch of subjects: a row of BATCH numbers per slot.
+ * Fitting and drawing fill it with the same code. Saved models refer to its slots by number, so a
+ * change here is a change of `format_version` in R/synth-model.R. Numbers appear as latent scores,
+ * and times in typical gaps. */
 
 typedef enum {
   SLOT_ONE,
-  SLOT_SIDE, /* when halving cells: -1 or 1 if the last value is in the lower or upper half */
-  /* How likely the trend for a changed value finds the last one, and how far off it lies. */
-  SLOT_STAY_ODDS,
-  SLOT_STAY_DISTANCE,
+
+  /* What the walk hands in. */
+  IN_SEEN, /* 1 or 0 */
+  IN_CELL,
+  IN_SCORE,
+  IN_VALUE,
+  IN_RARITY,
+  IN_REPEATED,
+  IN_GAP,
+  IN_TO_END, /* of follow-up if that is known, and otherwise of all visits */
+
+  /* Terms for the question being asked. */
+  ASK_SIDE,      /* when dividing cells: -1 or 1 if the last value is in the lower or upper part */
+  ASK_HABIT,     /* the log of how much more often than others the subject has said yes */
+  ASK_STAY_ODDS, /* how likely the trend for a changed value finds the last one... */
+  ASK_STAY_DISTANCE, /* ...and how far off it lies */
+  ASK_EXPECTED,      /* by the subject's GCP factors */
+  ASK_EXPECTED_NEWS, /* the part of that which this visit has added */
+  ASK_RECENCY,       /* from 1 just after the last value down to 0 */
+  ASK_OVERDUE,
+  ASK_UNSEEN,
+  ASK_OFFSET, /* of the last value from the recent ones */
+  ASK_OFFSET_SIZE,
+  ASK_LAST_SQUARED,
+  ASK_SD_OPEN,
 
   /* Where the current visit lies. */
   CLOCK_IS_FIRST,
   CLOCK_IS_SECOND,
-  CLOCK_IS_LAST,
   CLOCK_LOG_VISIT,
-  CLOCK_VISIT_SHARE,
-  CLOCK_INVERSE_LEFT,
-  CLOCK_PROGRESS,
+  CLOCK_INVERSE_VISIT,
+  CLOCK_PROGRESS,        /* the share of all visits that are made sooner after entry */
   CLOCK_PROGRESS_HINGES, /* three */
-  CLOCK_TIME = CLOCK_PROGRESS_HINGES + 3,
-  CLOCK_TIME_SQUARED,
+  CLOCK_ELAPSED = CLOCK_PROGRESS_HINGES + 3,
+  CLOCK_TIME,
   CLOCK_END_NEAR,
   CLOCK_END_COMING,
-  CLOCK_EVENTS, /* the two above, times each kind of event */
-  CLOCK_END = CLOCK_EVENTS + 2 * MAX_EVENTS,
+  CLOCK_END,
 
-  /* How the visits still to come fit into the time that is left. */
-  ROOM_NEXT_IS_LAST = CLOCK_END,
-  ROOM_LOG_LEFT,
+  /* The time that is left for another visit. */
+  ROOM_IS_NONE = CLOCK_END,
   ROOM_LOG,
-  ROOM_LOG_SLACK,
-  ROOM_PACE,
-  ROOM_LOG_PACE,
-  ROOM_PACE_IF_FEW,
+  ROOM_SCORE, /* as a gap */
   ROOM_END,
+  ROOM_STOP_ODDS = ROOM_END, /* of all subjects who reach this visit */
 
-  /* How much was measured. */
-  PATTERN_NONE_YET = ROOM_END,
+  /* How much was measured, and how much it surprised. */
+  PATTERN_NONE_YET,
   PATTERN_COUNT,
   PATTERN_LAST_COUNT,
   PATTERN_MEAN_COUNT,
+  PATTERN_SHOCK,
+  PATTERN_MEAN_SHOCK,
   PATTERN_END,
+  PATTERN_N_SHOCKS = PATTERN_END,
 
-  /* Terms for the column being asked about. */
-  MASK_EXPECTED = PATTERN_END,
-  MASK_AGE_SQUARED,
-  MASK_RECENCY,
-  MASK_OVERDUE,
-  MASK_UNSEEN_FOR,
-  MASK_SHARE_EARLY,
-  MASK_END,
-
-  VALUE_EXPECTED = MASK_END, /* by the GCP factors; one per indicator */
-  VALUE_SCALAR = VALUE_EXPECTED + MAX_INDICATORS,
-  VALUE_EXPECTED_SHIFT = VALUE_SCALAR,
-  VALUE_EXPECTED_EARLY,
-  VALUE_EXPECTED_RECENT,
-  VALUE_SURPRISE_LATE,
-  VALUE_RECENCY,
-  VALUE_AGE_SQUARED,
-  VALUE_LAST_RECENT,
-  VALUE_LAST_AGED,
-  VALUE_LAST_EARLY,
-  VALUE_LAST_SQUARED,
-  VALUE_LAST_CUBED,
-  VALUE_OFFSET_SIZE,
-  VALUE_OFFSET_RECENT,
-  VALUE_OFFSET_AGED,
-  VALUE_OFFSET_ROUGH,
-  VALUE_ROUGH_EARLY,
-  VALUE_END,
-
-  FIRST_TRACK = VALUE_END
+  FIRST_TRACK
 } board_slot;
 
-/* Each column's own part of the board. */
-typedef enum {
-  /* From the latest visit that has been asked about; 0 if it had no value. */
-  TRACK_OBSERVED,
-  TRACK_FRESH,
-  TRACK_FRESH_SQUARED,
-  TRACK_CHANGE, /* for a subject column: its score times the clock's progress */
-  TRACK_JUMP,
+/* Each column has a part of the board of its own: its track. Indicators are less their means. */
+typedef enum { SUBJECT_OBSERVED, SUBJECT_SCORE, SUBJECT_INDICATORS } subject_slot;
 
-  /* When it was measured. */
+typedef enum {
+  TRACK_OBSERVED = SUBJECT_OBSERVED, /* at the latest visit that has been asked about */
   TRACK_WAS_OBSERVED,
   TRACK_SHARE,
   TRACK_RECENT_SHARE,
-  TRACK_SEEN,
-  TRACK_AGE, /* log time since the last value */
+  TRACK_AGE, /* the log of TRACK_SINCE */
   TRACK_LAST_AGE,
   TRACK_MEAN_AGE,
-  TRACK_INVERSE_COUNT,
+  TRACK_EARLY, /* one over one more than the count */
   TRACK_REPEATED,
   TRACK_REPEAT_SHARE,
   TRACK_RARITY,
-
-  /* Its values so far. */
-  TRACK_LAST,
-  TRACK_BEFORE_LAST,
-  TRACK_FIRST,
-  TRACK_MEAN,
-  TRACK_FAST_MEAN,
-  TRACK_SLOW_MEAN,
-  TRACK_MIN,
-  TRACK_MAX,
-  TRACK_LAST_JUMP,
-  TRACK_ROUGHNESS,
-  TRACK_RECENT_ROUGHNESS,
-  TRACK_MEAN_EXPECTED,
-  TRACK_MEAN_EARLY, /* the mean over the count: other columns matter less as a record grows */
-
-  /* The last value's indicators; then their running means or, for a subject column, their products
-   * with the clock's progress. */
-  TRACK_INDICATORS
+  TRACK_COUNT,
+  TRACK_SINCE, /* the last value, or entry */
+  TRACK_CELL,
+  TRACK_END
 } track_slot;
 
-typedef struct {
-  size_t cell; /* of the last value */
-  double value, time;
-  float count, asked, jump_sum, recent_jump, expected;
-} history;
+enum { CATEGORY_INDICATORS = TRACK_END };
+typedef enum { INDICATOR_LAST, INDICATOR_MEAN, PER_INDICATOR } indicator_slot;
+
+typedef enum {
+  /* What the column's dynamics (synth/dynamics.h) expect at this visit. */
+  NUMBER_FORECAST = TRACK_END,
+  NUMBER_OPEN,
+  NUMBER_OPEN_TIME,
+  NUMBER_LOG_SD,
+  NUMBER_SD,
+
+  /* From the latest visit that has been asked about. The first is the forecast until a value is
+   * seen, and the others are 0 without one. */
+  NUMBER_LEVEL,
+  NUMBER_SURPRISE,
+  NUMBER_Z,
+  NUMBER_SHOCK,
+
+  /* Its values so far. */
+  NUMBER_LAST,
+  NUMBER_BEFORE_LAST,
+  NUMBER_FIRST,
+  NUMBER_MEAN,
+  NUMBER_SLOW_MEAN,
+  NUMBER_MIN,
+  NUMBER_MAX,
+  NUMBER_ROUGHNESS,
+  NUMBER_RECENT_ROUGHNESS,
+
+  NUMBER_SHOCK_SUM,
+  NUMBER_RECENT_SHOCK,
+  NUMBER_STATE, /* the filter's */
+  NUMBER_END = NUMBER_STATE + 15
+} number_slot;
+
+/* After the tracks, each GCP component has these (synth/filter.h). */
+typedef enum { FACTOR_MEAN, FACTOR_BEFORE, FACTOR_KNOWN, FACTOR_TIME, PER_FACTOR } factor_slot;
 
 typedef struct {
   const layout *layout;
+  size_t n_lanes;   /* in use; the others hold finite numbers that mean nothing */
+  bool only_counts; /* keeps no more than decides which questions are asked */
   float *slots;
-  history *histories; /* per column */
-  float *expected;    /* per slice: the subject's factors' departure from the mean */
-  double *paired;     /* rank */
-  double time;
-  float n_observed;
+  double *last_values; /* a row per column */
 } board;
 
 /* Main thread only. */
 board board_new(const layout *l);
 
-void board_clear(board *b);
+static inline float *board_row(const board *b, size_t slot) { return b->slots + slot * BATCH; }
 
-/* Moves on to a visit, once its time is known. `limit` is the latest time allowed. */
-typedef struct {
-  size_t index, n_visits;
-  double time, entry, follow_up, limit;
-} visit_position;
-void board_arrive(board *b, const visit_position *visit, const double *subject_factors);
+static inline float *track_row(const board *b, size_t j, size_t slot) {
+  return board_row(b, b->layout->columns[j].track + slot);
+}
 
-/* Fill the terms for one column, before its questions. */
-void board_focus_mask(board *b, size_t column);
-void board_focus_value(board *b, size_t column);
+/* In a vector kernel with `slots` and `lane`, that part of a slot's row. */
+#define SLOT(slot) (*(FLOATS *)(slots + (size_t)(slot)*BATCH + lane))
+#define EACH_VECTOR(b) for (size_t lane = 0, n_ = (b)->n_lanes; lane < n_; lane += FLOAT_LANES)
 
-/* Record the answers. */
-void board_note_mask(board *b, size_t column, bool observed);
-void board_note_value(board *b, size_t column, size_t cell, double value);
-void board_note_absent(board *b, size_t column);
+void board_clear(board *b, size_t n_lanes);
+void board_fill(const board *b, size_t slot, double value);
+void board_move_lane(const board *b, size_t from, size_t to);
+
+/* Moves on to a visit, once the clock's slots are set. */
+void board_arrive(const board *b, size_t visit);
+
+/* Fill the terms for one column, before its questions; for a category, before each. */
+void board_focus_mask(const board *b, size_t j);
+void board_focus_value(const board *b, size_t j);
+void board_focus_cells(const board *b, size_t j, size_t first, size_t middle, size_t end);
+
+/* Record the answers that the IN slots hold. */
+void board_note_subject(const board *b, size_t j);
+void board_note_mask(const board *b, size_t j, size_t visit);
+void board_note_value(const board *b, size_t j);
 
 #endif

@@ -8,7 +8,7 @@ enum { STEP_DEPTH = 10 }; /* of the deepest tree */
 
 /* One step's fitted distribution: a trend, and a CART that corrects it (see synth/leaves.h). */
 typedef struct conditional {
-  index_list features;
+  term_list terms;
   trend trend;
   tree tree;
   double *leaves;
@@ -30,15 +30,15 @@ typedef struct {
   int leaf;
 } placed_answer;
 
-/* Also fills in the extra features of row `x`. The leaf is left for the caller. */
-placed_answer conditional_place(const conditional *c, float *x, outcome o);
+/* Also fills in the design's extra features. The leaves are left for the next function. */
+void conditional_place(const conditional *c, const design *d, placed_answer *answers);
+void conditional_route(const conditional *c, const design *d, placed_answer *answers);
 
-/* Fills the board's SLOT_STAY terms for `cell`. Through them, whatever moves a value also makes it
- * less likely to repeat; without them, coarse columns lose their correlations. */
-void conditional_note_stay(const conditional *c, const margin *m, size_t cell, float *slots);
+/* Fills the board's ASK_STAY terms for column j's last value. Through them, whatever moves a value
+ * also makes it less likely to repeat; without them, coarse columns lose their correlations. */
+void conditional_note_stay(const conditional *c, const board *b, size_t j, const lane_list *lanes);
 
-/* Draws an answer. `x` is room for one row of features. */
-size_t conditional_draw(const conditional *c, const float *slots, const question *q, float *x,
-                        double uniform);
+void conditional_draw(const conditional *c, const board *b, const question *q,
+                      random_stream *stream);
 
 #endif

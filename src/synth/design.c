@@ -1,18 +1,20 @@
 #include "synth/design.h"
 
 #include "base/memory.h"
-#include "base/simd.h"
 #include "base/threads.h"
 
 #include <stdlib.h>
 
-enum { MAX_SPANS = 512, SUBJECTS_PER_SPAN = 8 };
+#define SIMD_TEMPLATE "synth/design_template.h"
+#include "base/simd_each.h"
+
+enum { MAX_SPANS = 512 };
 
 typedef struct {
   walker walker;
   const design_source *source;
   size_t *next_row; /* per step */
-  int subject;
+  size_t batch;
 } recorder;
 
 typedef struct {
@@ -22,8 +24,8 @@ typedef struct {
 struct design_source {
   const layout *layout;
   const cohort *cohort;
-  const index_list *features;
-  size_t n_spans, first_span; /* runs of subjects, and the first in the current batch */
+  const term_list *terms;
+  size_t n_spans, first_span; /* runs of batches, and the first that is being recorded */
   size_t *span_rows;          /* spans x steps: first the counts, then where each span's rows go */
   design *designs;
   recorder **recorders;
@@ -32,52 +34,55 @@ struct design_source {
   void *job;
 };
 
-outcome question_outcome(const question *q) {
-  if (!q->margin) return (outcome){q->seen ? 0 : -OPEN_END, q->seen ? OPEN_END : 0, OPEN_END, 0, 0};
-  const double *cut = q->margin->cut;
-  const bool excludes = q->excluded != NONE;
-  return (outcome){(float)cut[q->seen], (float)cut[q->seen + 1], (float)cut[q->n_allowed],
-                   excludes ? (float)cut[q->excluded] : 0,
-                   excludes ? (float)cut[q->excluded + 1] : 0};
-}
-
 size_t design_stride(size_t n_features) { return size_pad(n_features + N_EXTRAS, SIMD_PAD); }
 
-static size_t record(void *context, const float *slots, const question *q) {
+void design_order(const design *d, uint32_t *order) {
+  for (size_t first = 0, end = 0; first < d->n_rows; first = end) {
+    size_t next[BATCH + 1] = {first};
+    for (; end < d->n_rows && d->subject[end] / BATCH == d->subject[first] / BATCH; end++) {
+      next[d->subject[end] % BATCH + 1]++;
+    }
+    for (size_t i = 0; i < BATCH; i++) next[i + 1] += next[i];
+    for (size_t row = first; row < end; row++)
+      order[next[d->subject[row] % BATCH]++] = (uint32_t)row;
+  }
+}
+
+static void record(void *context, const board *b, const question *q) {
   recorder *r = context;
-  if (q->step < r->walker.first_step || q->step >= r->walker.end_step) return q->seen;
-  if (r->source->features[q->step].n == 0) return q->seen;
-  const size_t row = r->next_row[q->step]++;
+  const term_list *terms = r->source->terms + q->step;
+  if (q->step < r->walker.first_step || q->step >= r->walker.end_step || terms->n == 0) return;
+  const size_t row = r->next_row[q->step];
+  r->next_row[q->step] += q->lanes->n;
   const design *d = r->source->designs + q->step;
-  if (!d->x) return q->seen;
-  const int *features = r->source->features[q->step].at;
-  float *x = d->x + row * d->stride;
-#pragma GCC unroll 4
-  for (size_t i = 0; i < d->n_features; i++) x[i] = slots[features[i]];
-  for (size_t i = d->n_features; i < d->stride; i++) x[i] = 0;
-  d->outcomes[row] = question_outcome(q);
-  d->subject[row] = r->subject;
-  return q->seen;
+  if (!d->x) return;
+  SIMD_PICK(record_terms)(terms, b, q->lanes, d->stride, d->x + row * d->stride);
+  const size_t first = batch_start(r->source->cohort, r->batch);
+  for (size_t i = 0; i < q->lanes->n; i++) {
+    const size_t lane = q->lanes->at[i];
+    d->outcomes[row + i] = question_outcome(q, lane);
+    d->subject[row + i] = (int)(r->batch * BATCH + r->walker.subject[lane] - first);
+  }
 }
 
 static void walk_span(void *data, size_t index, size_t worker) {
   const design_source *source = data;
-  const size_t n = source->cohort->n_subjects, span = source->first_span + index;
+  const size_t n = cohort_batches(source->cohort), span = source->first_span + index;
   recorder *r = source->recorders[worker];
   r->next_row = source->span_rows + span * source->layout->n_steps;
-  for (size_t i = span * n / source->n_spans; i < (span + 1) * n / source->n_spans; i++) {
-    r->subject = (int)i;
-    walk_subject(&r->walker, i);
+  for (r->batch = span * n / source->n_spans; r->batch < (span + 1) * n / source->n_spans;
+       r->batch++) {
+    walk_batch(&r->walker, r->batch);
   }
 }
 
-design_source *design_source_new(const layout *l, const cohort *people, const index_list *features,
+design_source *design_source_new(const layout *l, const cohort *people, const term_list *terms,
                                  const struct conditional *steps) {
   design_source *source = NEW(design_source, 1);
-  const size_t n_spans = size_min(MAX_SPANS, size_ceil(people->n_subjects, SUBJECTS_PER_SPAN));
+  const size_t n_spans = size_min(MAX_SPANS, cohort_batches(people));
   *source = (design_source){.layout = l,
                             .cohort = people,
-                            .features = features,
+                            .terms = terms,
                             .n_spans = n_spans,
                             .span_rows = NEW_TABLE(size_t, n_spans, l->n_steps),
                             .designs = NEW(design, l->n_steps),
@@ -85,11 +90,15 @@ design_source *design_source_new(const layout *l, const cohort *people, const in
                             .tasks = NEW(task, l->n_steps)};
   for (size_t worker = 0; worker < threads_for(n_spans); worker++) {
     recorder *r = source->recorders[worker] = NEW(recorder, 1);
-    *r = (recorder){.walker = walker_new(l, people, record, r), .source = source};
+    *r = (recorder){.walker = walker_new(l, people), .source = source};
+    r->walker.asker.answer = record;
+    r->walker.asker.context = r;
+    r->walker.asker.board.only_counts = true;
   }
   threads_run(n_spans, walk_span, source);
   for (size_t worker = 0; worker < threads_for(n_spans); worker++) {
-    source->recorders[worker]->walker.steps = steps;
+    source->recorders[worker]->walker.asker.steps = steps;
+    source->recorders[worker]->walker.asker.board.only_counts = false;
   }
   return source;
 }
@@ -103,7 +112,7 @@ size_t design_rows(const design_source *source, size_t step) {
 }
 
 static size_t design_bytes(const design_source *source, size_t step, size_t n_rows) {
-  const size_t stride = design_stride(source->features[step].n);
+  const size_t stride = design_stride(source->terms[step].n);
   return size_pad(n_rows * (stride * sizeof(float) + sizeof(outcome) + sizeof(int)), 64);
 }
 
@@ -124,7 +133,7 @@ static size_t spans_that_fit(const design_source *source, size_t capacity) {
 static void assign_rows(design_source *source, size_t end) {
   const size_t n_steps = source->layout->n_steps;
   for (size_t step = 0; step < n_steps; step++) {
-    const size_t n_features = source->features[step].n;
+    const size_t n_features = source->terms[step].n;
     design *d = source->designs + step;
     *d = (design){.n_features = n_features, .stride = design_stride(n_features)};
     for (size_t span = source->first_span; span < end; span++) {
@@ -160,7 +169,7 @@ static int larger_first(const void *a, const void *b) {
 static void use_design(void *data, size_t index, size_t worker) {
   const design_source *source = data;
   const size_t step = source->tasks[index].step;
-  if (source->features[step].n > 0) source->use(source->job, step, source->designs + step, worker);
+  if (source->terms[step].n > 0) source->use(source->job, step, source->designs + step, worker);
 }
 
 void design_each(design_source *source, design_parts parts, design_function use, void *job) {

@@ -1,125 +1,331 @@
 #include "synth/features.h"
 
 #include "base/memory.h"
-#include "synth/board.h"
 
-/* Counts features, and stores them too once `at` is set. */
+/* Products of subject columns with states are listed only while they are this few. */
+enum { MAX_STATE_PRODUCTS = 24 };
+
+/* Counts terms, and stores them too once the list has room. */
 typedef struct {
-  size_t n;
-  int *at;
+  term_list list;
+  const layout *layout;
+  step_role role;
+  const column *own;
+  index_list sources;
 } collector;
 
-static void add_run(collector *list, size_t first, size_t end) {
-  for (size_t slot = first; slot < end; slot++, list->n++) {
-    if (list->at) list->at[list->n] = (int)slot;
+static void add_product(collector *c, size_t left, size_t right, term_kind kind) {
+  if (c->list.left) {
+    c->list.left[c->list.n] = (int)left;
+    c->list.right[c->list.n] = (int)right;
+    c->list.kind[c->list.n] = (int)kind;
   }
+  c->list.n++;
 }
 
-static void add(collector *list, size_t slot) { add_run(list, slot, slot + 1); }
+static void add(collector *c, size_t slot, term_kind kind) { add_product(c, slot, SLOT_ONE, kind); }
 
-static void add_indicators(collector *list, const column *c, size_t sets) {
-  const size_t first = c->track + TRACK_INDICATORS;
-  add_run(list, first, first + sets * c->n_indicators);
+static void add_run(collector *c, size_t first, size_t end, term_kind kind) {
+  for (size_t slot = first; slot < end; slot++) add(c, slot, kind);
 }
 
-static void add_subject_source(collector *list, const column *source, bool with_time) {
-  if (source->may_miss) add(list, source->track + TRACK_OBSERVED);
-  add_indicators(list, source, with_time ? 2 : 1);
-  if (source->n_indicators == source->margin.n_cells) return;
-  /* Categories beyond the indicators are told apart by their order. */
-  add(list, source->track + TRACK_FRESH);
-  if (source->n_indicators) return;
-  if (!source->by_halves) add(list, source->track + TRACK_FRESH_SQUARED);
-  if (with_time) add(list, source->track + TRACK_CHANGE);
+static size_t indicator(const column *of, size_t i, indicator_slot slot) {
+  return of->track + CATEGORY_INDICATORS + PER_INDICATOR * i + slot;
 }
 
-static void add_visit_source(collector *list, const column *source, step_kind kind) {
-  if (source->may_miss) add(list, source->track + TRACK_OBSERVED);
-  if (source->may_miss && kind == STEP_MISSING) {
-    add(list, source->track + TRACK_WAS_OBSERVED);
-    add(list, source->track + TRACK_SHARE);
-  }
-  add_indicators(list, source, 1);
-  if (source->n_indicators) return;
-  if (kind != STEP_REPEAT) add(list, source->track + TRACK_FAST_MEAN);
-  if (kind == STEP_MISSING) return;
-  if (kind != STEP_REPEAT) {
-    add(list, source->track + TRACK_FRESH);
-    add(list, source->track + TRACK_CHANGE);
-  }
-  if (kind != STEP_FIRST) add(list, source->track + TRACK_JUMP);
-  if (kind == STEP_LATER) {
-    add(list, source->track + TRACK_MEAN);
-    add(list, source->track + TRACK_MEAN_EARLY);
-  }
-}
-
-static void add_own_mask(collector *list, const column *c) {
-  add(list, c->track + TRACK_OBSERVED);
-  add_run(list, c->track + TRACK_WAS_OBSERVED, c->track + TRACK_REPEATED);
-  add_indicators(list, c, 1);
-  if (!c->n_indicators) {
-    add(list, c->track + TRACK_LAST);
-    add(list, c->track + TRACK_LAST_JUMP);
-    add(list, c->track + TRACK_FRESH_SQUARED);
-  }
-  add_run(list, MASK_EXPECTED, MASK_END);
-}
-
-static void add_own_values(collector *list, const column *c, step_kind kind) {
-  add_run(list, VALUE_EXPECTED, VALUE_EXPECTED + size_max(c->n_indicators, 1));
-  if (kind == STEP_FIRST) return;
-  if (kind == STEP_REPEAT) add_run(list, SLOT_STAY_ODDS, SLOT_STAY_DISTANCE + 1);
-  add_run(list, c->track + TRACK_AGE, c->track + TRACK_LAST);
-  add_indicators(list, c, 2);
-  if (c->n_indicators) {
-    if (kind == STEP_LATER) add(list, SLOT_SIDE);
-    return;
-  }
-  add_run(list, c->track + TRACK_LAST, c->track + TRACK_INDICATORS);
-  add_run(list, VALUE_SCALAR, VALUE_END);
-}
-
-static void collect(collector *list, const layout *l, step_role role) {
-  const column *c = l->columns + role.column;
-  const size_t gap = l->n_subject_columns;
-  const index_list sources = role.kind == STEP_MISSING ? c->mask_sources : c->value_sources;
-  add(list, SLOT_ONE);
-  for (size_t i = 0; i < sources.n; i++) {
-    const size_t source = (size_t)sources.at[i];
-    if (source < gap) {
-      add_subject_source(list, l->columns + source, role.column > gap && role.kind == STEP_LATER);
-    } else {
-      add_visit_source(list, l->columns + source, role.column == gap ? STEP_MISSING : role.kind);
+/* Adds each subject source, times a slot. */
+static void add_subjects(collector *c, size_t times, term_kind kind) {
+  for (size_t i = 0; i < c->sources.n; i++) {
+    if ((size_t)c->sources.at[i] >= c->layout->n_subject_columns) continue;
+    const column *source = c->layout->columns + c->sources.at[i];
+    if (source->may_miss) add_product(c, source->track + SUBJECT_OBSERVED, times, kind);
+    for (size_t k = 0; k < source->n_indicators; k++) {
+      add_product(c, source->track + SUBJECT_INDICATORS + k, times, kind);
+    }
+    /* Categories beyond the indicators are told apart by their order. */
+    if (!source->is_category || source->margin.n_cells > MAX_INDICATORS) {
+      add_product(c, source->track + SUBJECT_SCORE, times, kind);
     }
   }
-  if (role.column < gap) return;
+}
 
-  /* A column's own expected value does not carry all that the factors say about it. */
-  for (size_t j = gap - l->factors.rank; j < gap; j++) {
-    add(list, l->columns[j].track + TRACK_FRESH);
-    if (role.kind == STEP_LATER) add(list, l->columns[j].track + TRACK_MEAN_EARLY);
-  }
-  add_run(list, CLOCK_IS_FIRST, l->clock.event == NONE ? CLOCK_EVENTS : CLOCK_END);
-  add_run(list, role.kind == STEP_MISSING ? PATTERN_NONE_YET : PATTERN_COUNT, PATTERN_END);
-  if (role.column == gap) {
-    add_run(list, ROOM_NEXT_IS_LAST, ROOM_END);
-  } else {
-    const size_t track = l->columns[gap].track;
-    add_run(list, track + TRACK_FRESH, track + TRACK_CHANGE);
-    add(list, track + TRACK_SLOW_MEAN);
-  }
-  if (role.kind == STEP_MISSING) {
-    add_own_mask(list, c);
-  } else {
-    add_own_values(list, c, role.kind);
+static void add_subject_squares(collector *c) {
+  for (size_t i = 0; i < c->sources.n; i++) {
+    const column *source = c->layout->columns + c->sources.at[i];
+    if ((size_t)c->sources.at[i] >= c->layout->n_subject_columns || source->is_category) continue;
+    add_product(c, source->track + SUBJECT_SCORE, source->track + SUBJECT_SCORE, TERM_BASELINE);
   }
 }
 
-index_list step_features(const layout *l, step_role role) {
-  collector list = {0, NULL};
-  collect(&list, l, role);
-  list = (collector){0, NEW(int, list.n)};
-  collect(&list, l, role);
-  return (index_list){list.n, list.at};
+/* Lets the subject's columns act differently in each state of a category. */
+static void add_state_products(collector *c, const column *state, size_t *room) {
+  collector count = {.layout = c->layout, .sources = c->sources};
+  add_subjects(&count, SLOT_ONE, TERM_EFFECT);
+  if (count.list.n * state->n_indicators > *room) return;
+  *room -= count.list.n * state->n_indicators;
+  for (size_t i = 0; i < state->n_indicators; i++) {
+    add_subjects(c, indicator(state, i, INDICATOR_LAST), TERM_EFFECT);
+  }
+}
+
+typedef void (*source_function)(collector *c, const column *source);
+
+static void add_visit_sources(collector *c, source_function add_source) {
+  for (size_t i = 0; i < c->sources.n; i++) {
+    const size_t j = (size_t)c->sources.at[i];
+    if (j >= c->layout->n_subject_columns) add_source(c, c->layout->columns + j);
+  }
+}
+
+static void add_indicators(collector *c, const column *source, indicator_slot slot,
+                           term_kind kind) {
+  for (size_t i = 0; i < source->n_indicators; i++) add(c, indicator(source, i, slot), kind);
+}
+
+static void add_mask_source(collector *c, const column *source) {
+  if (source->may_miss) {
+    add(c, source->track + TRACK_OBSERVED, source < c->own ? TERM_NOW : TERM_PATTERN);
+    add_run(c, source->track + TRACK_WAS_OBSERVED, source->track + TRACK_RECENT_SHARE,
+            TERM_PATTERN);
+  }
+  add_indicators(c, source, INDICATOR_LAST, TERM_HISTORY);
+  if (!source->is_category) add(c, source->track + NUMBER_LEVEL, TERM_HISTORY);
+}
+
+static void add_repeat_source(collector *c, const column *source) {
+  if (source->may_miss) add(c, source->track + TRACK_OBSERVED, TERM_PATTERN);
+  if (source->is_category || source > c->own) return;
+  add(c, source->track + NUMBER_SHOCK, TERM_NOW);
+  add(c, source->track + TRACK_REPEATED, TERM_NOW);
+}
+
+static void add_first_source(collector *c, const column *source) {
+  const bool is_before = source < c->own;
+  if (source->may_miss) add(c, source->track + TRACK_OBSERVED, TERM_PATTERN);
+  add_indicators(c, source, INDICATOR_LAST, is_before ? TERM_CATEGORY : TERM_HISTORY);
+  if (source->is_category) return;
+  add(c, source->track + NUMBER_LEVEL, is_before ? TERM_NOW : TERM_HISTORY);
+  if (is_before)
+    add_product(c, source->track + NUMBER_LEVEL, source->track + NUMBER_LEVEL, TERM_HISTORY);
+  if (is_before) add(c, source->track + NUMBER_SURPRISE, TERM_HISTORY);
+}
+
+/* Surprises go together in proportion to their spreads. A source's level matters for as long as the
+ * column's own history leaves its level open. */
+static void add_later_source(collector *c, const column *source) {
+  const bool is_number = !c->own->is_category, is_before = source < c->own;
+  const size_t open = c->own->track + (is_number ? NUMBER_OPEN : TRACK_EARLY);
+  const size_t spread = is_number ? c->own->track + NUMBER_SD : SLOT_ONE;
+  if (source->may_miss) add(c, source->track + TRACK_OBSERVED, TERM_PATTERN);
+  add_indicators(c, source, INDICATOR_LAST, is_before ? TERM_CATEGORY : TERM_HISTORY);
+  if (source->n_indicators == 1) add(c, indicator(source, 0, INDICATOR_MEAN), TERM_HISTORY);
+  if (source->is_category) return;
+  add_product(c, source->track + NUMBER_Z, spread, is_before ? TERM_NOW : TERM_HISTORY);
+  add(c, source->track + NUMBER_LEVEL, TERM_HISTORY);
+  add_product(c, source->track + NUMBER_LEVEL, open, TERM_HISTORY);
+  add(c, source->track + NUMBER_MEAN, TERM_HISTORY);
+  if (!is_before || !is_number) return;
+  add(c, source->track + NUMBER_SURPRISE, TERM_HISTORY);
+  add(c, source->track + NUMBER_SHOCK, TERM_ROUGH);
+}
+
+/* For what follows the visit: the ending, its tail, or the next time. */
+static void add_sequel_source(collector *c, const column *source) {
+  const term_kind kind = c->role.column == c->layout->clock.ending ? TERM_EFFECT : TERM_NOW;
+  if (source->may_miss) {
+    add(c, source->track + TRACK_OBSERVED, TERM_PATTERN);
+    add(c, source->track + TRACK_SHARE, TERM_PATTERN);
+  }
+  add_indicators(c, source, INDICATOR_LAST, TERM_CATEGORY);
+  if (source->is_category) return;
+  add(c, source->track + NUMBER_LEVEL, kind);
+  add_product(c, source->track + NUMBER_LEVEL, source->track + NUMBER_LEVEL, TERM_HISTORY);
+  add(c, source->track + NUMBER_SURPRISE, TERM_HISTORY);
+  add(c, source->track + NUMBER_MEAN, TERM_HISTORY);
+}
+
+static void add_clock(collector *c) {
+  const layout *l = c->layout;
+  const column *gap = l->columns + l->n_subject_columns;
+  add_run(c, CLOCK_IS_FIRST, CLOCK_END, TERM_CLOCK);
+  add_product(c, CLOCK_TIME, CLOCK_TIME, TERM_CLOCK);
+  add_run(c, c->role.kind == STEP_MISSING ? PATTERN_NONE_YET : PATTERN_COUNT, PATTERN_SHOCK,
+          TERM_PATTERN);
+  add_run(c, PATTERN_SHOCK, PATTERN_END, TERM_ROUGH);
+  if (c->own != gap) add_indicators(c, gap, INDICATOR_LAST, TERM_CLOCK);
+  if (c->own != gap && !gap->is_category) {
+    add(c, gap->track + NUMBER_LAST, TERM_CLOCK);
+    add_product(c, gap->track + NUMBER_LAST, gap->track + NUMBER_LAST, TERM_CLOCK);
+    add(c, gap->track + NUMBER_SLOW_MEAN, TERM_CLOCK);
+  }
+  const column *event = l->clock.event == NONE ? NULL : l->columns + l->clock.event;
+  for (size_t i = 0; event && i < size_max(event->n_indicators, 1); i++) {
+    const size_t kind =
+        event->track + (event->n_indicators ? SUBJECT_INDICATORS + i : SUBJECT_SCORE);
+    add_product(c, kind, CLOCK_END_NEAR, TERM_EFFECT);
+    add_product(c, kind, CLOCK_END_COMING, TERM_EFFECT);
+  }
+}
+
+static void add_expected(collector *c, size_t slice, size_t open) {
+  if (slice == NONE) return;
+  add_run(c, ASK_EXPECTED, ASK_EXPECTED_NEWS + 1, TERM_FACTORS);
+  if (open != NONE) add_product(c, ASK_EXPECTED, open, TERM_FACTORS);
+}
+
+static void add_own_mask(collector *c) {
+  const size_t track = c->own->track;
+  add_run(c, track + TRACK_OBSERVED, track + TRACK_REPEATED, TERM_OWN);
+  add_run(c, ASK_RECENCY, ASK_UNSEEN + 1, TERM_OWN);
+  add_product(c, track + TRACK_AGE, track + TRACK_AGE, TERM_OWN);
+  add_product(c, ASK_UNSEEN, CLOCK_LOG_VISIT, TERM_OWN);
+  add_product(c, track + TRACK_SHARE, CLOCK_INVERSE_VISIT, TERM_OWN);
+  add_indicators(c, c->own, INDICATOR_LAST, TERM_HISTORY);
+  if (!c->own->is_category) {
+    add(c, track + NUMBER_LAST, TERM_HISTORY);
+    add(c, ASK_LAST_SQUARED, TERM_HISTORY);
+    add(c, track + NUMBER_SHOCK, TERM_ROUGH);
+  }
+  add_expected(c, c->own->mask_slice, NONE);
+}
+
+static void add_own_repeat(collector *c) {
+  const size_t track = c->own->track;
+  add_run(c, track + TRACK_AGE, track + TRACK_COUNT, TERM_OWN);
+  add(c, ASK_RECENCY, TERM_OWN);
+  add_indicators(c, c->own, INDICATOR_LAST, TERM_OWN);
+  if (c->own->is_category) return;
+  add(c, ASK_STAY_ODDS, TERM_CENTRE);
+  add(c, ASK_STAY_DISTANCE, TERM_OWN);
+  add(c, track + NUMBER_LAST, TERM_OWN);
+  add_run(c, ASK_OFFSET, ASK_LAST_SQUARED + 1, TERM_OWN);
+  add_run(c, track + NUMBER_MIN, track + NUMBER_MAX + 1, TERM_OWN);
+  add_run(c, track + NUMBER_ROUGHNESS, track + NUMBER_SHOCK_SUM, TERM_ROUGH);
+}
+
+static void add_own_category(collector *c) {
+  const size_t track = c->own->track;
+  size_t room = MAX_STATE_PRODUCTS;
+  add(c, ASK_SIDE, TERM_CENTRE);
+  add(c, ASK_UNSEEN, TERM_OWN);
+  add(c, track + TRACK_AGE, TERM_OWN);
+  add(c, track + TRACK_EARLY, TERM_OWN);
+  add_product(c, ASK_SIDE, track + TRACK_AGE, TERM_OWN);
+  add_product(c, ASK_SIDE, track + TRACK_EARLY, TERM_OWN);
+  if (c->own->n_indicators > 1) add_indicators(c, c->own, INDICATOR_LAST, TERM_CATEGORY);
+  if (c->own->n_indicators > 1) add_indicators(c, c->own, INDICATOR_MEAN, TERM_HISTORY);
+  add_state_products(c, c->own, &room);
+  if (c->role.indicator == NONE) return;
+  add(c, ASK_HABIT, TERM_OWN);
+  add(c, indicator(c->own, c->role.indicator, INDICATOR_MEAN), TERM_OWN);
+  add_expected(c, c->own->value_slice, track + TRACK_EARLY);
+}
+
+static void add_own_number(collector *c) {
+  const size_t track = c->own->track, last = track + NUMBER_LAST, age = track + TRACK_AGE;
+  add_run(c, track + NUMBER_FORECAST, track + NUMBER_LOG_SD, TERM_CENTRE);
+  add(c, track + NUMBER_LOG_SD, TERM_SPREAD);
+  add_run(c, last, track + NUMBER_ROUGHNESS, TERM_OWN);
+  add_run(c, track + NUMBER_ROUGHNESS, track + NUMBER_SHOCK_SUM, TERM_ROUGH);
+  add(c, track + NUMBER_SHOCK, TERM_ROUGH);
+  add(c, ASK_OFFSET_SIZE, TERM_ROUGH);
+  add_run(c, age, track + TRACK_COUNT, TERM_CLOCK);
+  add(c, ASK_RECENCY, TERM_CLOCK);
+  add_product(c, age, age, TERM_CLOCK);
+  add(c, ASK_LAST_SQUARED, TERM_OWN);
+  add_product(c, ASK_LAST_SQUARED, last, TERM_OWN);
+  add_product(c, track + NUMBER_FORECAST, track + TRACK_EARLY, TERM_OWN);
+  add_product(c, track + NUMBER_FORECAST, CLOCK_PROGRESS, TERM_OWN);
+  add_product(c, last, ASK_RECENCY, TERM_OWN);
+  add_product(c, last, age, TERM_OWN);
+  add_product(c, ASK_OFFSET, ASK_RECENCY, TERM_OWN);
+  add_product(c, ASK_OFFSET, age, TERM_OWN);
+  add_product(c, ASK_OFFSET, track + NUMBER_RECENT_ROUGHNESS, TERM_OWN);
+  add_product(c, track + NUMBER_ROUGHNESS, track + TRACK_EARLY, TERM_ROUGH);
+  add_expected(c, c->own->value_slice, track + NUMBER_OPEN);
+}
+
+/* In a mixed model, a subject column's effect on a level or slope shows in a later value as far as
+ * the earlier ones leave that level or slope open. */
+static void add_later(collector *c) {
+  const size_t track = c->own->track;
+  if (c->own->is_category) {
+    add_subjects(c, SLOT_ONE, TERM_EFFECT);
+    add_subjects(c, track + TRACK_EARLY, TERM_BASELINE);
+    add_own_category(c);
+  } else {
+    add_subjects(c, SLOT_ONE, TERM_BASELINE);
+    add_subjects(c, track + NUMBER_OPEN, TERM_EFFECT);
+    add_subjects(c, track + NUMBER_OPEN_TIME, TERM_EFFECT);
+    add_own_number(c);
+  }
+  add_subjects(c, CLOCK_PROGRESS, TERM_BASELINE);
+}
+
+static void add_sequel(collector *c) {
+  const layout *l = c->layout;
+  const column *gap = l->columns + l->n_subject_columns, *ending = l->columns + l->clock.ending;
+  size_t room = MAX_STATE_PRODUCTS;
+  add_visit_sources(c, add_sequel_source);
+  for (size_t i = 0; i < c->sources.n; i++) {
+    const size_t j = (size_t)c->sources.at[i];
+    if (j > l->n_subject_columns) add_state_products(c, l->columns + j, &room);
+  }
+  for (size_t r = 0; r < l->factors.rank; r++) {
+    add(c, l->factor_track + PER_FACTOR * r + FACTOR_MEAN, TERM_FACTORS);
+  }
+  add_run(c, ROOM_IS_NONE, ROOM_END, c->own == ending ? TERM_CENTRE : TERM_CLOCK);
+  add_product(c, ROOM_SCORE, ROOM_SCORE, TERM_CLOCK);
+  if (c->own == ending) add(c, ROOM_STOP_ODDS, TERM_CENTRE);
+  if (c->own != gap && !gap->is_category) add(c, gap->track + NUMBER_FORECAST, TERM_CLOCK);
+  if (c->role.column == l->clock.tail) add_indicators(c, ending, INDICATOR_LAST, TERM_CENTRE);
+}
+
+static void collect(collector *c) {
+  const layout *l = c->layout;
+  const size_t j = c->role.column;
+  const step_kind kind = c->role.kind;
+  const bool is_sequel = j == l->n_subject_columns || j >= l->clock.ending;
+  const bool is_once = j < l->n_subject_columns || j == l->clock.ending || j == l->clock.tail;
+  add(c, SLOT_ONE, TERM_FREE);
+  add_subject_squares(c);
+  if (kind == STEP_LATER && !is_once) {
+    add_later(c);
+  } else {
+    add_subjects(c, SLOT_ONE, kind >= STEP_FIRST ? TERM_EFFECT : TERM_BASELINE);
+  }
+  if (j < l->n_subject_columns) return;
+  add_clock(c);
+  if (kind == STEP_MISSING) add_own_mask(c);
+  if (kind == STEP_REPEAT) add_own_repeat(c);
+  if (kind == STEP_FIRST && (!c->own->is_category || c->role.indicator != NONE)) {
+    add_expected(c, c->own->value_slice, NONE);
+  }
+  if (kind == STEP_MISSING || j == l->clock.ending) add_subjects(c, CLOCK_PROGRESS, TERM_BASELINE);
+  static const source_function by_kind[] = {add_mask_source, add_repeat_source, add_first_source,
+                                            add_later_source};
+  if (is_sequel && kind >= STEP_FIRST) {
+    add_sequel(c);
+  } else if (!is_sequel) {
+    add_visit_sources(c, by_kind[kind]);
+  }
+}
+
+term_list step_terms(const layout *l, step_role role) {
+  const column *own = l->columns + role.column;
+  collector c = {.layout = l,
+                 .role = role,
+                 .own = own,
+                 .sources = role.kind == STEP_MISSING ? own->mask_sources : own->value_sources};
+  const bool is_asked =
+      role.kind == STEP_MISSING ? own->may_miss : role.kind != STEP_REPEAT || own->asks_repeat;
+  const size_t n = is_asked ? (collect(&c), c.list.n) : 1;
+  int *room = NEW_TABLE(int, 3, n);
+  c.list = (term_list){0, room, room + n, room + 2 * n};
+  if (is_asked) {
+    collect(&c);
+  } else {
+    add(&c, SLOT_ONE, TERM_FREE);
+  }
+  return c.list;
 }

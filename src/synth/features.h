@@ -1,9 +1,37 @@
 #ifndef LONGSYNTH_FEATURES_H
 #define LONGSYNTH_FEATURES_H
 
-#include "synth/layout.h"
+#include "synth/board.h"
 
-/* The board slots that a step may use, SLOT_ONE first. Main thread only. */
-index_list step_features(const layout *l, step_role role);
+/* Terms of one kind share a prior (synth/prior.h). */
+typedef enum {
+  TERM_FREE,     /* the intercept */
+  TERM_CENTRE,   /* what the answer is all but sure to follow */
+  TERM_SPREAD,   /* the same, for its spread */
+  TERM_EFFECT,   /* what an analyst would estimate */
+  TERM_OWN,      /* the column's own history */
+  TERM_ROUGH,    /* the size of earlier surprises */
+  TERM_CLOCK,    /* time */
+  TERM_BASELINE, /* the subject's columns */
+  TERM_NOW,      /* other numbers at this visit */
+  TERM_CATEGORY, /* other categories at this visit */
+  TERM_HISTORY,  /* other columns' histories */
+  TERM_PATTERN,  /* what was measured */
+  TERM_FACTORS,
+  N_TERM_KINDS
+} term_kind;
+
+/* A step's features. Each is the product of two slots of the board. */
+typedef struct {
+  size_t n;
+  int *left, *right, *kind;
+} term_list;
+
+static inline float term_value(const term_list *terms, size_t i, const board *b, size_t lane) {
+  return board_row(b, (size_t)terms->left[i])[lane] * board_row(b, (size_t)terms->right[i])[lane];
+}
+
+/* Main thread only. */
+term_list step_terms(const layout *l, step_role role);
 
 #endif

@@ -19,7 +19,7 @@ typedef struct {
   trend_workspace trend;
   tree_workspace tree;
   bin_grid grid;
-  uint32_t *rows;
+  uint32_t *order, *rows;
   row_targets *targets;
   placed_answer *answers;
   double *statistics;
@@ -29,7 +29,6 @@ typedef struct {
   const layout *layout;
   const step_role *roles;
   fitted_steps out;
-  int **slots;
   fit_workspace *workspaces;
 } fit_job;
 
@@ -64,10 +63,10 @@ static row_targets answer_targets(placed_answer answer, bool yes_or_no) {
 static void grow_tree(const fit_job *job, conditional *c, design *d, fit_workspace *work) {
   const bool yes_or_no = conditional_is_yes_or_no(c);
   const tree_rules rules = rules_for(job->layout, yes_or_no);
+  conditional_place(c, d, work->answers);
   for (size_t i = 0; i < d->n_rows; i++) {
-    work->answers[i] = conditional_place(c, d->x + i * d->stride, d->outcomes[i]);
     work->targets[i] = answer_targets(work->answers[i], yes_or_no);
-    work->rows[i] = (uint32_t)i;
+    work->rows[i] = work->order[i];
   }
   grid_fill(&work->grid, d->x, d->n_rows, d->n_features + N_EXTRAS, d->stride);
   const tree_problem problem = {.bins = &work->grid.bins,
@@ -75,9 +74,7 @@ static void grow_tree(const fit_job *job, conditional *c, design *d, fit_workspa
                                 .rows = {work->rows, d->n_rows},
                                 .group = d->subject};
   tree_grow(&problem, &rules, &work->tree, &c->tree);
-  for (size_t i = 0; i < d->n_rows; i++) {
-    work->answers[i].leaf = (int)tree_leaf(&c->tree, d->x + i * d->stride);
-  }
+  conditional_route(c, d, work->answers);
 }
 
 static void fit_step(void *data, size_t step, design *d, size_t worker) {
@@ -86,8 +83,10 @@ static void fit_step(void *data, size_t step, design *d, size_t worker) {
   const size_t min_subjects = job->layout->min_subjects;
   fit_workspace *work = job->workspaces + worker;
   conditional *c = job->out.steps + step;
-  screen_design(d, role.yes_or_no, min_subjects, job->slots[step], &work->screen);
-  c->features = (index_list){d->n_features, job->slots[step]};
+  prior *priors = job->out.priors + N_PARTS * step;
+  design_order(d, work->order);
+  const size_t n_subjects =
+      screen_design(d, work->order, role.yes_or_no, min_subjects, &c->terms, &work->screen);
   if (d->n_rows == 0) {
     /* The column's margin stands in: a logistic of this scale is close to a standard normal. */
     c->trend.part[LOCATION][0] = (float)role.prior;
@@ -95,26 +94,31 @@ static void fit_step(void *data, size_t step, design *d, size_t worker) {
     leaves_reset(c);
     return;
   }
-  trend_fit(d, &work->trend, &c->trend, job->out.penalties + N_PARTS * step);
+  for (size_t part = 0; part < N_PARTS; part++) {
+    priors[part].n = c->terms.n;
+    priors[part].n_subjects = (double)n_subjects;
+  }
+  trend_fit(d, &work->trend, &c->trend, priors);
   grow_tree(job, c, d, work);
   leaves_reset(c);
   for (int iteration = 0; iteration < LEAF_ITERATIONS; iteration++) {
     memset(work->statistics, 0, (c->tree.n_splits + 1) * leaf_statistics_size(c) * sizeof(double));
-    leaves_sum(c, d, work->answers, work->statistics);
+    leaves_sum(c, d, work->order, work->answers, work->statistics);
     leaves_update(c, work->statistics, min_subjects);
   }
 }
 
 /* Room for the largest result that `n_rows` could give. Returns its statistics' size. */
-static size_t reserve_step(const fit_job *job, size_t step, index_list features, size_t n_rows) {
+static size_t reserve_step(const fit_job *job, size_t step, term_list terms, size_t n_rows) {
   const bool yes_or_no = job->roles[step].yes_or_no;
   const tree_rules rules = rules_for(job->layout, yes_or_no);
   conditional *c = job->out.steps + step;
-  job->slots[step] = NEW(int, features.n);
-  for (size_t j = 0; j < features.n; j++) job->slots[step][j] = features.at[j];
-  for (size_t part = 0; part < (yes_or_no ? 1 : N_PARTS); part++) {
-    c->trend.part[part] = NEW(float, design_stride(features.n));
-    job->out.penalties[N_PARTS * step + part] = NEW(double, features.n);
+  double *variance = NEW(double, terms.n);
+  c->terms = terms;
+  for (trend_part part = LOCATION; part < N_PARTS; part++) {
+    job->out.priors[N_PARTS * step + part] = (prior){
+        .part = part, .kind = terms.kind, .variance = variance, .penalty = NEW(double, terms.n)};
+    if (part == LOCATION || !yes_or_no) c->trend.part[part] = NEW(float, design_stride(terms.n));
   }
   const size_t n_leaves = tree_max_leaves(n_rows, &rules);
   c->tree = tree_new(n_leaves, 0);
@@ -124,20 +128,20 @@ static size_t reserve_step(const fit_job *job, size_t step, index_list features,
 
 static void fit_round(fit_job *job, const cohort *people, bool repeats) {
   const layout *l = job->layout;
-  index_list *features = NEW(index_list, l->n_steps);
+  term_list *terms = NEW(term_list, l->n_steps);
   for (size_t step = 0; step < l->n_steps; step++) {
     const step_role role = job->roles[step];
-    if ((role.kind == STEP_REPEAT) == repeats) features[step] = step_features(l, role);
+    if ((role.kind == STEP_REPEAT) == repeats) terms[step] = step_terms(l, role);
   }
-  design_source *source = design_source_new(l, people, features, repeats ? job->out.steps : NULL);
+  design_source *source = design_source_new(l, people, terms, repeats ? job->out.steps : NULL);
 
   size_t rows = 0, stride = 0, statistics = 0;
   for (size_t step = 0; step < l->n_steps; step++) {
-    if (features[step].n == 0) continue;
+    if (terms[step].n == 0) continue;
     const size_t n_rows = design_rows(source, step);
-    statistics = size_max(statistics, reserve_step(job, step, features[step], n_rows));
+    statistics = size_max(statistics, reserve_step(job, step, terms[step], n_rows));
     rows = size_max(rows, n_rows);
-    stride = size_max(stride, design_stride(features[step].n));
+    stride = size_max(stride, design_stride(terms[step].n));
   }
   const void *mark = memory_mark();
   const tree_sizes sizes = {rows, stride, stride * GRID_BINS, GRID_BINS, 1, false};
@@ -146,6 +150,7 @@ static void fit_round(fit_job *job, const cohort *people, bool repeats) {
                                               .trend = trend_workspace_new(rows, stride),
                                               .tree = tree_workspace_new(&sizes),
                                               .grid = grid_new(rows, stride),
+                                              .order = NEW(uint32_t, rows),
                                               .rows = NEW(uint32_t, rows),
                                               .targets = NEW(row_targets, rows),
                                               .answers = NEW(placed_answer, rows),
@@ -158,8 +163,7 @@ static void fit_round(fit_job *job, const cohort *people, bool repeats) {
 fitted_steps fit_steps(const layout *l, const cohort *people) {
   fit_job job = {.layout = l,
                  .roles = layout_roles(l),
-                 .out = {NEW(conditional, l->n_steps), NEW_TABLE(double *, N_PARTS, l->n_steps)},
-                 .slots = NEW(int *, l->n_steps),
+                 .out = {NEW(conditional, l->n_steps), NEW_TABLE(prior, N_PARTS, l->n_steps)},
                  .workspaces = NEW(fit_workspace, threads_for(l->n_steps))};
   /* Whether a value repeats depends on the trend that it would otherwise follow. */
   fit_round(&job, people, false);

@@ -2,11 +2,12 @@
 #define LONGSYNTH_FIT_H
 
 #include "synth/conditional.h"
+#include "synth/prior.h"
 
 /* Fits every step to one block of subjects: its features, trend, tree and leaves. */
 typedef struct {
   conditional *steps;
-  double **penalties; /* N_PARTS per step */
+  prior *priors; /* N_PARTS per step */
 } fitted_steps;
 
 fitted_steps fit_steps(const layout *l, const cohort *people);

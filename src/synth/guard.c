@@ -81,8 +81,6 @@ static double read_operand(const guard *g, const instruction *in) {
     return g->missing[in->column];
   case OP_VISIT:
     return g->visit;
-  case OP_VISITS:
-    return g->n_visits;
   default:
     return in->constant;
   }
@@ -124,7 +122,6 @@ void guard_start_subject(guard *g, const cohort *people, size_t subject) {
   }
   for (size_t i = 0; i < code_size(g->rules); i++) g->memory[i] = NAN;
   g->visit = 1;
-  g->n_visits = people->start[subject + 1] - people->start[subject];
   forget_visit(g);
 }
 

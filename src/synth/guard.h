@@ -13,7 +13,6 @@ typedef enum {
   OP_VALUE,
   OP_MISSING,
   OP_VISIT,
-  OP_VISITS,
 
   OP_TABLE, /* the first with one operand */
   OP_PREVIOUS,
@@ -72,7 +71,7 @@ typedef struct {
   double *value, *missing; /* per column; the gap's place holds the time */
   double *memory;          /* per instruction: what it keeps from earlier visits */
   double *stack;
-  double visit, n_visits;
+  double visit;
 } guard;
 
 /* NULL without rules. Main thread only. */

@@ -25,11 +25,6 @@ size_t leaf_statistics_size(const conditional *c) {
   return conditional_is_yes_or_no(c) ? YES_OR_NO_SUMS : SUM_BINS + RANK_BINS;
 }
 
-bool leaf_draw_yes(const double *leaf, double log_odds, double uniform) {
-  if (leaf[LEAF_CERTAIN] != 0) return leaf[LEAF_CERTAIN] > 0;
-  return uniform < logistic(log_odds + leaf[LEAF_SHIFT]);
-}
-
 double leaf_draw_rank(const double *leaf, double uniform) {
   const size_t bin = last_at_most(RANK_BINS, leaf, uniform);
   return edges[bin] +
@@ -61,11 +56,12 @@ static void add_rank(const double *leaf, placed_answer answer, double *counts) {
   for (size_t bin = first; bin < end; bin++) counts[bin] += shares[bin] / total;
 }
 
-void leaves_sum(const conditional *c, const design *d, const placed_answer *answers,
-                double *statistics) {
+void leaves_sum(const conditional *c, const design *d, const uint32_t *order,
+                const placed_answer *answers, double *statistics) {
   int last_subject[1 << STEP_DEPTH];
   for (size_t leaf = 0; leaf <= c->tree.n_splits; leaf++) last_subject[leaf] = -1;
-  for (size_t i = 0; i < d->n_rows; i++) {
+  for (size_t k = 0; k < d->n_rows; k++) {
+    const size_t i = order[k];
     const placed_answer answer = answers[i];
     const double *leaf = c->leaves + (size_t)answer.leaf * leaf_size(c);
     double *sums = statistics + (size_t)answer.leaf * leaf_statistics_size(c);

@@ -16,8 +16,11 @@ static inline size_t leaf_size(const conditional *c) {
 
 void leaves_init(void);
 
-/* These turn a uniform number into an answer. */
-bool leaf_draw_yes(const double *leaf, double log_odds, double uniform);
+static inline double leaf_log_odds(const double *leaf, double log_odds) {
+  return log_odds + leaf[LEAF_SHIFT] + 1e4 * leaf[LEAF_CERTAIN];
+}
+
+/* Turns a uniform number into a rank. */
 double leaf_draw_rank(const double *leaf, double uniform);
 
 /* Leaves that leave the trend as it is. */
@@ -25,8 +28,8 @@ void leaves_reset(const conditional *c);
 
 /* Fitting alternates the next two. The first adds to `statistics`, so blocks add up. */
 size_t leaf_statistics_size(const conditional *c);
-void leaves_sum(const conditional *c, const design *d, const placed_answer *answers,
-                double *statistics);
+void leaves_sum(const conditional *c, const design *d, const uint32_t *order,
+                const placed_answer *answers, double *statistics);
 void leaves_update(const conditional *c, const double *statistics, size_t min_subjects);
 
 #endif

@@ -5,7 +5,8 @@
 #include "base/memory.h"
 
 typedef struct {
-  double lower[LIKELIHOOD_TILE], upper[LIKELIHOOD_TILE], value[N_PARTS][LIKELIHOOD_TILE];
+  double lower[LIKELIHOOD_TILE], upper[LIKELIHOOD_TILE], limit[LIKELIHOOD_TILE];
+  double value[N_PARTS][LIKELIHOOD_TILE];
   double loss[LIKELIHOOD_TILE];
   double slope[N_PARTS][LIKELIHOOD_TILE], curvature[N_PARTS][LIKELIHOOD_TILE];
 } tile_terms;
@@ -92,7 +93,9 @@ void likelihood_sum(const design *d, const trend *t, size_t skip, likelihood_wor
   for (size_t row = 0; row < d->n_rows; row += skip * LIKELIHOOD_TILE) {
     const size_t n = size_min(LIKELIHOOD_TILE, d->n_rows - row);
     const float *x = d->x + row * d->stride;
+    bool is_limited = false;
     for (size_t i = 0; i < n; i++) {
+      is_limited |= (terms.limit[i] = d->outcomes[row + i].limit) < OPEN_END;
       terms.lower[i] = d->outcomes[row + i].lower;
       terms.upper[i] = d->outcomes[row + i].upper;
       for (size_t part = 0; part < n_parts; part++) {
@@ -100,6 +103,7 @@ void likelihood_sum(const design *d, const trend *t, size_t skip, likelihood_wor
       }
     }
     (t->part[SCALE] ? SIMD_PICK(interval_terms) : SIMD_PICK(yes_or_no_terms))(&terms, n);
+    if (is_limited) SIMD_PICK(limit_terms)(&terms, n);
     for (size_t i = 0; i < n; i++) sums->loss += terms.loss[i];
     for (size_t part = 0; part < n_parts; part++) {
       add_derivatives(d, x, n, &terms, part, sums, work);

@@ -40,3 +40,24 @@ TARGET static void FN(interval_terms)(tile_terms *t, size_t n) {
     FN(store)(t->curvature[SCALE] + i, FN(max)(-scale_slope / 2, FN(fill)(SCALE_INFORMATION)));
   }
 }
+
+/* An answer known to lie below a limit has its probability divided by that of the range. */
+TARGET static void FN(limit_terms)(tile_terms *t, size_t n) {
+  for (size_t i = 0; i < n; i += LANES) {
+    const VEC raw = FN(load)(t->value[SCALE] + i);
+    const VEC log_scale = FN(min)(FN(max)(raw, FN(fill)(MIN_LOG_SCALE)), FN(fill)(MAX_LOG_SCALE));
+    const VEC precision = FN(exp)(-log_scale);
+    const VEC c = (FN(load)(t->limit + i) - FN(load)(t->value[LOCATION] + i)) * precision;
+    const FN(logistic_parts) above = FN(logistic)(-c);
+    const VEC curvature = FN(load)(t->curvature[LOCATION] + i);
+    const VEC scale_slope =
+        FN(select)((BITS)(raw == log_scale), c * above.probability, FN(fill)(0));
+    FN(store)(t->loss + i, FN(load)(t->loss + i) - above.excess - FN(log)(above.divisor));
+    FN(store)
+    (t->slope[LOCATION] + i, FN(load)(t->slope[LOCATION] + i) - above.probability * precision);
+    FN(store)(t->slope[SCALE] + i, FN(load)(t->slope[SCALE] + i) - scale_slope);
+    FN(store)
+    (t->curvature[LOCATION] + i,
+     FN(max)(curvature - above.density * precision * precision, 0.3 * curvature));
+  }
+}

@@ -32,8 +32,23 @@ static inline size_t last_at_most(size_t n, const double *starts, double x) {
   return at;
 }
 
+/* The same for each of `count` numbers. The searches overlap, which makes them much faster. */
+static inline void each_last_at_most(size_t n, const double *starts, size_t count, const double *x,
+                                     int *at) {
+  for (size_t i = 0; i < count; i++) at[i] = 0;
+  for (size_t half = n / 2; half > 0; n -= half, half = n / 2) {
+    const double *probe = starts + half;
+#pragma GCC unroll 4
+    for (size_t i = 0; i < count; i++) at[i] += -(int)(probe[at[i]] <= x[i]) & (int)half;
+  }
+}
+
 static inline size_t margin_cell(const margin *m, double value) {
   return last_at_most(m->n_cells, m->lower, value);
+}
+
+static inline double margin_share(const margin *m, size_t cell) {
+  return m->below[cell + 1] - m->below[cell];
 }
 
 static inline bool margin_is_single(const margin *m, size_t cell) {

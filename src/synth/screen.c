@@ -6,10 +6,11 @@
 #include <string.h>
 
 /* Subjects with a row whose upper bound is above `above` and whose lower bound is below `below`. */
-static size_t count_subjects(const design *d, float above, float below) {
+static size_t count_subjects(const design *d, const uint32_t *order, float above, float below) {
   size_t count = 0;
   int last = -1;
-  for (size_t i = 0; i < d->n_rows; i++) {
+  for (size_t k = 0; k < d->n_rows; k++) {
+    const size_t i = order[k];
     if (d->subject[i] == last) continue;
     if (d->outcomes[i].upper > above && d->outcomes[i].lower < below) count++, last = d->subject[i];
   }
@@ -32,7 +33,8 @@ static inline void mark_run(const float *restrict x, const float *restrict mean,
 }
 
 /* Leaves in `above` and `below` how many subjects reach each side of each feature's mean. */
-static void count_sides(const design *d, float *work, float *above, float *below) {
+static void count_sides(const design *d, const uint32_t *order, float *work, float *above,
+                        float *below) {
   const size_t stride = d->stride;
   float *mean = work, *most = work + stride, *least = work + 2 * stride;
   for (size_t i = 0; i < d->n_rows; i++) {
@@ -42,9 +44,9 @@ static void count_sides(const design *d, float *work, float *above, float *below
   for (size_t j = 0; j < stride; j++) mean[j] = d->x[j] + mean[j] / (float)d->n_rows;
   for (size_t i = 0; i < d->n_rows; i++) {
     for (size_t j = 0; j < stride; j += SIMD_PAD) {
-      mark_run(d->x + i * stride + j, mean + j, most + j, least + j);
+      mark_run(d->x + order[i] * stride + j, mean + j, most + j, least + j);
     }
-    if (i + 1 < d->n_rows && d->subject[i + 1] == d->subject[i]) continue;
+    if (i + 1 < d->n_rows && d->subject[order[i + 1]] == d->subject[order[i]]) continue;
     for (size_t j = 0; j < stride; j++) {
       above[j] += most[j] > 1e-6F;
       below[j] += least[j] < -1e-6F;
@@ -54,11 +56,13 @@ static void count_sides(const design *d, float *work, float *above, float *below
 }
 
 /* Moves the kept features left, in place. `keep` is 1 or 0 per feature. */
-static void compact(design *d, const float *keep, int *slots, int *kept) {
+static void compact(design *d, const float *keep, term_list *terms, int *kept) {
   size_t n_kept = 0;
   for (size_t j = 0; j < d->n_features; j++) {
     if (!keep[j]) continue;
-    slots[n_kept] = slots[j];
+    terms->left[n_kept] = terms->left[j];
+    terms->right[n_kept] = terms->right[j];
+    terms->kind[n_kept] = terms->kind[j];
     kept[n_kept++] = (int)j;
   }
   if (n_kept == d->n_features) return;
@@ -70,22 +74,24 @@ static void compact(design *d, const float *keep, int *slots, int *kept) {
     for (size_t j = 0; j < n_kept; j++) to[j] = from[kept[j]];
     for (size_t j = n_kept; j < stride; j++) to[j] = 0;
   }
-  d->n_features = n_kept;
+  d->n_features = terms->n = n_kept;
   d->stride = stride;
 }
 
-void screen_design(design *d, bool yes_or_no, size_t min_subjects, int *slots,
-                   const screen_workspace *work) {
+size_t screen_design(design *d, const uint32_t *order, bool yes_or_no, size_t min_subjects,
+                     term_list *terms, const screen_workspace *work) {
   float *above = work->rows + 3 * d->stride, *below = above + d->stride;
   memset(work->rows, 0, 5 * d->stride * sizeof(float));
-  if (count_subjects(d, -OPEN_END, OPEN_END) < min_subjects) d->n_rows = 0;
-  const bool one_sided = yes_or_no && (count_subjects(d, 0, OPEN_END) < min_subjects ||
-                                       count_subjects(d, -OPEN_END, 0) < min_subjects);
-  if (d->n_rows > 0 && !one_sided) count_sides(d, work->rows, above, below);
+  const size_t n_subjects = count_subjects(d, order, -OPEN_END, OPEN_END);
+  if (n_subjects < min_subjects) d->n_rows = 0;
+  const bool one_sided = yes_or_no && (count_subjects(d, order, 0, OPEN_END) < min_subjects ||
+                                       count_subjects(d, order, -OPEN_END, 0) < min_subjects);
+  if (d->n_rows > 0 && !one_sided) count_sides(d, order, work->rows, above, below);
   for (size_t j = 0; j < d->n_features; j++) {
     above[j] = j == 0 || (above[j] >= (float)min_subjects && below[j] >= (float)min_subjects);
   }
-  compact(d, above, slots, work->kept);
+  compact(d, above, terms, work->kept);
+  return n_subjects;
 }
 
 screen_workspace screen_workspace_new(size_t max_stride) {

@@ -13,9 +13,9 @@ screen_workspace screen_workspace_new(size_t max_stride);
 
 /* Takes out of a design whatever would let a coefficient describe fewer than `min_subjects`:
  * a feature that so few have on one side of its mean; every feature, if so few give one of a
- * yes-or-no step's answers; every row, if so few were asked. `slots` names the features, and is
- * shortened along with them. */
-void screen_design(design *d, bool yes_or_no, size_t min_subjects, int *slots,
-                   const screen_workspace *work);
+ * yes-or-no step's answers; every row, if so few were asked. `terms` is shortened along with the
+ * features. Returns the number of subjects asked. */
+size_t screen_design(design *d, const uint32_t *order, bool yes_or_no, size_t min_subjects,
+                     term_list *terms, const screen_workspace *work);
 
 #endif

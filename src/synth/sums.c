@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "base/threads.h"
 #include "synth/leaves.h"
+#include "synth/trend.h"
 
 typedef struct {
   const conditional *steps;
@@ -10,6 +11,7 @@ typedef struct {
   double **leaf_sums;
   likelihood_workspace *workspaces;
   placed_answer **answers;
+  uint32_t **orders;
 } sum_job;
 
 static void sum_trend(void *data, size_t step, design *d, size_t worker) {
@@ -21,28 +23,28 @@ static void sum_leaf(void *data, size_t step, design *d, size_t worker) {
   const sum_job *job = data;
   const conditional *c = job->steps + step;
   placed_answer *answers = job->answers[worker];
-  for (size_t i = 0; i < d->n_rows; i++) {
-    float *x = d->x + i * d->stride;
-    answers[i] = conditional_place(c, x, d->outcomes[i]);
-    answers[i].leaf = (int)tree_leaf(&c->tree, x);
-  }
-  leaves_sum(c, d, answers, job->leaf_sums[step]);
+  conditional_place(c, d, answers);
+  conditional_route(c, d, answers);
+  design_order(d, job->orders[worker]);
+  leaves_sum(c, d, job->orders[worker], answers, job->leaf_sums[step]);
 }
 
 static void run(const layout *l, const cohort *people, design_function use, sum_job job) {
-  index_list *features = NEW(index_list, l->n_steps);
-  for (size_t step = 0; step < l->n_steps; step++) features[step] = job.steps[step].features;
-  design_source *source = design_source_new(l, people, features, job.steps);
+  term_list *terms = NEW(term_list, l->n_steps);
+  for (size_t step = 0; step < l->n_steps; step++) terms[step] = job.steps[step].terms;
+  design_source *source = design_source_new(l, people, terms, job.steps);
   size_t rows = 0, stride = 0;
   for (size_t step = 0; step < l->n_steps; step++) {
     rows = size_max(rows, design_rows(source, step));
-    stride = size_max(stride, design_stride(features[step].n));
+    stride = size_max(stride, design_stride(terms[step].n));
   }
   const size_t n_workers = threads_for(l->n_steps);
   job.workspaces = NEW(likelihood_workspace, n_workers);
   job.answers = NEW(placed_answer *, n_workers);
+  job.orders = NEW(uint32_t *, n_workers);
   for (size_t worker = 0; worker < n_workers; worker++) {
     job.workspaces[worker] = likelihood_workspace_new(stride);
+    job.orders[worker] = NEW(uint32_t, rows);
     job.answers[worker] = NEW(placed_answer, rows);
   }
   design_each(source, DESIGN_IN_PARTS, use, &job);
@@ -54,4 +56,30 @@ void sum_trends(const layout *l, const cohort *people, const conditional *steps,
 
 void sum_leaves(const layout *l, const cohort *people, const conditional *steps, double **sums) {
   run(l, people, sum_leaf, (sum_job){.steps = steps, .leaf_sums = sums});
+}
+
+typedef struct {
+  const conditional *steps;
+  const trend_sums *sums;
+  prior *priors;
+  trend_workspace *workspaces;
+} update_job;
+
+static void update_trend(void *data, size_t step, size_t worker) {
+  const update_job *job = data;
+  prior *priors = job->priors + N_PARTS * step;
+  if (priors->n_subjects == 0) return;
+  trend_refit(job->sums + step, job->workspaces + worker, &job->steps[step].trend, priors);
+}
+
+void update_trends(size_t n_steps, const conditional *steps, const trend_sums *sums,
+                   prior *priors) {
+  update_job job = {steps, sums, priors, NEW(trend_workspace, threads_for(n_steps))};
+  size_t stride = 0;
+  for (size_t step = 0; step < n_steps; step++)
+    stride = size_max(stride, design_stride(steps[step].terms.n));
+  for (size_t worker = 0; worker < threads_for(n_steps); worker++) {
+    job.workspaces[worker] = trend_workspace_new(0, stride);
+  }
+  threads_run(n_steps, update_trend, &job);
 }

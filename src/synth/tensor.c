@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "base/scalar.h"
 #include "base/threads.h"
+#include "synth/clock.h"
 
 typedef struct {
   const layout *layout;
@@ -20,7 +21,7 @@ size_t tensor_rows(const layout *l, const cohort *people, size_t n_slots, int *r
     start[i] = n_rows;
     for (int visit = people->start[i]; visit < people->start[i + 1]; visit++) {
       const double elapsed = people->time[visit] - people->values[l->clock.entry][i];
-      const double progress = clock_progress(&l->clock, margin_cell(&l->clock.elapsed, elapsed));
+      const double progress = clock_progress(&l->clock, elapsed);
       const int here = (int)size_min((size_t)(progress * (double)n_slots), n_slots - 1);
       if (n_rows == start[i] || slot[n_rows - 1] != here) slot[n_rows++] = here;
       row[visit] = n_rows - 1;

@@ -7,9 +7,6 @@
  * entry; a cell holds the mean and the number of the subject's values in it. For each of the three
  * losses those are sufficient, so long histories cost no more than short ones. */
 
-/* In the order of `slice_kinds` in R/synth-factors.R. */
-typedef enum { SLICE_SCORE, SLICE_COUNT, SLICE_INDICATOR, SLICE_MISSING, N_SLICE_KINDS } slice_kind;
-
 typedef struct {
   size_t n_slices, n_slots;
   const int *column, *kind, *cell; /* per slice; `cell` is the one that an indicator marks */

@@ -7,23 +7,19 @@
 
 #include <string.h>
 
-enum { MAX_ITERATIONS = 30, MAX_HALVINGS = 12, WARM_UP_ROWS = 6000 };
-#define PRIOR_DEGREES 4.
-#define INTERCEPT_PENALTY 1e-3
+enum { MAX_ITERATIONS = 30, MAX_HALVINGS = 12, WARM_UP_ROWS = 6000, PRIOR_ROUNDS = 5 };
 
 typedef struct {
   const design *design;
   trend_workspace *work;
   const trend *trend;
-  double *const *penalty;
-  size_t n_parts;
-  double spread[N_PARTS]; /* the prior's scale, squared, for standardised features */
+  prior *priors;
+  size_t n_parts, n_features;
 } trend_fitter;
 
 trend_workspace trend_workspace_new(size_t max_rows, size_t max_stride) {
   trend_workspace work = {.likelihood = likelihood_workspace_new(max_stride),
                           .response = NEW(float, max_rows),
-                          .variance = NEW(double, max_stride),
                           .factor = NEW(double, packed_size(max_stride)),
                           .inverse_diagonal = NEW(double, max_stride),
                           .spare = NEW(double, max_stride)};
@@ -38,13 +34,14 @@ trend_workspace trend_workspace_new(size_t max_rows, size_t max_stride) {
 /* Solves for one part's Newton direction, and returns the gain that it promises. */
 static double find_direction(const trend_fitter *f, size_t part) {
   const trend_workspace *work = f->work;
-  const size_t p = f->design->n_features;
+  const size_t p = f->n_features;
   double *direction = work->direction[part];
   memcpy(work->factor, work->hessian[part], packed_size(p) * sizeof(double));
   for (size_t j = 0; j < p; j++) {
     /* The first term covers the rounding in single-precision sums. */
-    work->factor[packed_at(j, j)] += 1e-5 * work->factor[packed_at(j, j)] + f->penalty[part][j];
-    direction[j] = -work->gradient[part][j] - f->penalty[part][j] * f->trend->part[part][j];
+    work->factor[packed_at(j, j)] +=
+        1e-5 * work->factor[packed_at(j, j)] + f->priors[part].penalty[j];
+    direction[j] = -work->gradient[part][j] - f->priors[part].penalty[j] * f->trend->part[part][j];
   }
   memcpy(work->spare, direction, p * sizeof(double));
   if (!cholesky_factor(p, work->factor)) memset(work->factor, 0, packed_size(p) * sizeof(double));
@@ -52,31 +49,17 @@ static double find_direction(const trend_fitter *f, size_t part) {
   return dense_dot(p, work->spare, direction) / 2;
 }
 
-/* MacKay's (1992) evidence update, with a Student-t prior in place of his Gaussian one. */
 static void learn_prior(trend_fitter *f, size_t part) {
   const trend_workspace *work = f->work;
-  const size_t p = f->design->n_features;
-  double *penalty = f->penalty[part], *square = work->direction[part],
-         *used = work->inverse_diagonal;
+  double *mean = work->direction[part];
   find_direction(f, part);
-  cholesky_inverse_diagonal(p, work->factor, used, work->spare);
-  double total_used = 0, total_size = 0;
-  for (size_t j = 1; j < p; j++) {
-    const double coefficient = f->trend->part[part][j] + square[j];
-    square[j] = coefficient * coefficient;
-    used[j] = clamp(1 - penalty[j] * used[j], 0, 1);
-    total_used += used[j];
-    total_size += penalty[j] * square[j];
-  }
-  f->spread[part] = clamp(f->spread[part] * (total_size + 0.5) / (total_used + 0.5), 1e-5, 1);
-  for (size_t j = 1; j < p; j++) {
-    penalty[j] = (PRIOR_DEGREES + used[j]) /
-                 (PRIOR_DEGREES * f->spread[part] / work->variance[j] + square[j]);
-  }
+  cholesky_inverse_diagonal(f->n_features, work->factor, work->inverse_diagonal, work->spare);
+  for (size_t j = 0; j < f->n_features; j++) mean[j] += f->trend->part[part][j];
+  prior_learn(f->priors + part, mean, work->inverse_diagonal, work->hessian[part][0]);
 }
 
 static void move(const trend_fitter *f, size_t part, double by) {
-  for (size_t j = 0; j < f->design->n_features; j++) {
+  for (size_t j = 0; j < f->n_features; j++) {
     f->trend->part[part][j] += (float)(by * f->work->direction[part][j]);
   }
 }
@@ -84,8 +67,8 @@ static void move(const trend_fitter *f, size_t part, double by) {
 static double penalty_value(const trend_fitter *f) {
   double total = 0;
   for (size_t part = 0; part < f->n_parts; part++) {
-    for (size_t j = 0; j < f->design->n_features; j++) {
-      total += f->penalty[part][j] * f->trend->part[part][j] * f->trend->part[part][j] / 2;
+    for (size_t j = 0; j < f->n_features; j++) {
+      total += f->priors[part].penalty[j] * f->trend->part[part][j] * f->trend->part[part][j] / 2;
     }
   }
   return total;
@@ -101,7 +84,7 @@ static double evaluate(const trend_fitter *f, size_t skip) {
   trend_workspace *work = f->work;
   trend_sums sums = {.gradient = {work->gradient[LOCATION], work->gradient[SCALE]},
                      .hessian = {work->hessian[LOCATION], NULL}};
-  clear_sums(work, f->design->n_features);
+  clear_sums(work, f->n_features);
   likelihood_sum(f->design, f->trend, skip, &work->likelihood, &sums);
   return sums.loss;
 }
@@ -158,8 +141,8 @@ static void start_by_least_squares(trend_fitter *f, size_t skip) {
   f->trend->part[SCALE][0] = (float)log((total + 1) / (count + 1) / log(4));
 }
 
-void trend_fit(const design *d, trend_workspace *work, const trend *t, double *const *penalty) {
-  trend_fitter f = {d, work, t, penalty, t->part[SCALE] ? N_PARTS : 1, {0.01, 0.001}};
+void trend_fit(const design *d, trend_workspace *work, const trend *t, prior *priors) {
+  trend_fitter f = {d, work, t, priors, t->part[SCALE] ? N_PARTS : 1, d->n_features};
   const size_t p = d->n_features, skip = size_max(1, d->n_rows / WARM_UP_ROWS);
   const double n = (double)d->n_rows, mean = set_response(&f);
   double *gram = work->hessian[SCALE];
@@ -168,11 +151,9 @@ void trend_fit(const design *d, trend_workspace *work, const trend *t, double *c
   design_moments(d, work->response, &work->likelihood, gram, work->gradient[LOCATION]);
   for (size_t j = 0; j < p; j++) {
     const double square = gram[packed_at(j, j)] / n, centre = gram[packed_at(j, 0)] / n;
-    work->variance[j] = at_least(square - centre * centre, 1e-4 * square + 1e-12);
-    for (size_t part = 0; part < f.n_parts; part++) {
-      penalty[part][j] = j ? work->variance[j] / f.spread[part] : INTERCEPT_PENALTY;
-    }
+    priors->variance[j] = at_least(square - centre * centre, 1e-4 * square + 1e-12);
   }
+  for (size_t part = 0; part < f.n_parts; part++) prior_start(priors + part);
   if (t->part[SCALE]) {
     start_by_least_squares(&f, skip);
   } else {
@@ -182,4 +163,22 @@ void trend_fit(const design *d, trend_workspace *work, const trend *t, double *c
   if (skip > 1) descend(&f, skip, 5e-3);
   dense_scale(packed_size(p), (double)skip, gram, gram);
   descend(&f, 1, 5e-4);
+}
+
+void trend_refit(const trend_sums *sums, trend_workspace *work, const trend *t, prior *priors) {
+  trend_fitter f = {NULL, work, t, priors, t->part[SCALE] ? N_PARTS : 1, priors->n};
+  for (size_t part = 0; part < f.n_parts; part++) {
+    work->gradient[part] = sums->gradient[part];
+    work->hessian[part] = sums->hessian[part];
+    prior_start(priors + part);
+    for (size_t round = 0; round < PRIOR_ROUNDS; round++) learn_prior(&f, part);
+    find_direction(&f, part);
+    /* Where answers are rare, the log of observed over expected is nearer than their ratio. */
+    double largest = 0;
+    for (size_t j = 1; j < f.n_features; j++) {
+      largest = at_least(
+          fabs(work->direction[part][j]) * at_most(10 * sqrt(priors->variance[j]), 1), largest);
+    }
+    move(&f, part, largest > 1 && f.n_parts == 1 ? (1 + log(largest)) / largest : 1);
+  }
 }

@@ -1,15 +1,13 @@
 #ifndef LONGSYNTH_TREND_H
 #define LONGSYNTH_TREND_H
 
-#include "synth/likelihood.h"
+#include "synth/prior.h"
 
-/* Fits a step's trend by Newton's method. Each coefficient has a heavy-tailed prior whose spread is
- * learnt from the evidence, so strong effects stay whole and a small cohort is not memorised. */
+/* Fits a step's trend by Newton's method, and learns its prior on the way. */
 
 typedef struct {
   likelihood_workspace likelihood;
   float *response;
-  double *variance; /* of each feature */
   double *gradient[N_PARTS], *hessian[N_PARTS], *direction[N_PARTS];
   double *factor, *inverse_diagonal, *spare;
 } trend_workspace;
@@ -17,7 +15,10 @@ typedef struct {
 /* Main thread only. */
 trend_workspace trend_workspace_new(size_t max_rows, size_t max_stride);
 
-/* `t` comes in as zeros. `penalty` gets each part's prior precisions. */
-void trend_fit(const design *d, trend_workspace *work, const trend *t, double *const *penalty);
+/* `t` comes in as zeros. Each part's prior gets its variances and penalties. */
+void trend_fit(const design *d, trend_workspace *work, const trend *t, prior *priors);
+
+/* Takes one Newton step with sums over more subjects than `t` was fitted to. */
+void trend_refit(const trend_sums *sums, trend_workspace *work, const trend *t, prior *priors);
 
 #endif

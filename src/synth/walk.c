@@ -1,227 +1,293 @@
 #include "synth/walk.h"
 
 #include "base/memory.h"
-#include "base/scalar.h"
-#include "synth/conditional.h"
+#include "synth/redraw.h"
 
 #include <R_ext/Arith.h>
 
-walker walker_new(const layout *l, const cohort *people, answer_function answer, void *context) {
-  return (walker){.board = board_new(l),
-                  .cohort = people,
-                  .end_step = l->n_steps,
-                  .answer = answer,
-                  .context = context,
-                  .guard = guard_new(l, people->rules),
-                  .factors = NEW(double, l->factors.rank)};
+walker walker_new(const layout *l, const cohort *people) {
+  walker w = {.asker = {.board = board_new(l)}, .cohort = people, .end_step = l->n_steps};
+  for (size_t lane = 0; lane < BATCH; lane++) w.guards[lane] = guard_new(l, people->rules);
+  return w;
 }
 
-static bool is_asked(const walker *w, const column *c) {
+static const layout *layout_of(const walker *w) { return w->asker.board.layout; }
+
+static bool is_asked(const walker *w, size_t j) {
+  const column *c = layout_of(w)->columns + j;
   return c->first_step < w->end_step && c->end_step > w->first_step;
 }
 
-static bool ask_whether(walker *w, size_t step, bool seen) {
-  const question q = {.step = step, .seen = seen};
-  return w->answer(w->context, w->board.slots, &q);
+static bool is_drawn(const walker *w, size_t j) { return w->asker.stream && is_asked(w, j); }
+
+/* The lanes' own values, `ahead` visits from now. */
+static void read_values(const walker *w, size_t j, const lane_list *lanes, size_t ahead,
+                        double *value) {
+  const double *from = w->cohort->values[j];
+  const bool per_subject = j < layout_of(w)->n_subject_columns;
+  for (size_t i = 0; i < lanes->n; i++) {
+    const size_t lane = lanes->at[i], subject = w->subject[lane];
+    value[lane] =
+        from[per_subject ? subject : (size_t)w->cohort->start[subject] + w->visit + ahead];
+  }
 }
 
-static size_t ask_by_halves(walker *w, const question *q, size_t last) {
-  size_t first = 0, end = q->margin->n_cells;
-  while (end - first > 1) {
-    const size_t middle = margin_divide(q->margin, first, end);
-    const bool lower_open = middle - first > 1 || first != q->excluded;
-    const bool upper_open = middle < q->n_allowed &&
-                            (size_min(end, q->n_allowed) - middle > 1 || middle != q->excluded);
-    bool upper = upper_open;
-    if (lower_open && upper_open) {
-      w->board.slots[SLOT_SIDE] = last < first || last >= end ? 0 : last < middle ? -1.F : 1.F;
-      upper = ask_whether(w, q->step + middle - 1, q->seen >= middle);
+/* Leaves the answer in IN_SEEN. */
+static void settle_mask(walker *w, size_t j, const lane_list *all, bool must_fill) {
+  const board *b = &w->asker.board;
+  const column *c = layout_of(w)->columns + j;
+  int missing[BATCH] = {0};
+  if (!is_drawn(w, j)) {
+    double value[BATCH];
+    read_values(w, j, all, 0, value);
+    for (size_t lane = 0; lane < all->n; lane++) missing[lane] = isnan(value[lane]) != 0;
+  }
+  if (c->may_miss && is_asked(w, j)) {
+    lane_list open = {0};
+    for (size_t lane = 0; must_fill && lane < all->n; lane++) {
+      lanes_add_if(&open, lane, board_row(b, PATTERN_NONE_YET)[lane] == 0);
     }
-    *(upper ? &first : &end) = middle;
+    board_focus_mask(b, j);
+    ask_whether(&w->asker, column_step(c, STEP_MISSING), must_fill ? &open : all, missing);
   }
-  return first;
+  for (size_t lane = 0; w->guards[0] && is_asked(w, j) && lane < all->n; lane++) {
+    missing[lane] = !redraw_mask(w->guards[lane], j, !missing[lane]);
+  }
+  float *seen = board_row(b, IN_SEEN);
+  for (size_t lane = 0; lane < BATCH; lane++) seen[lane] = (float)(1 - missing[lane]);
 }
 
-/* Asks for a value of at most `limit`. `value` and `cell` come in as a real subject's, and go out
- * as the answer. */
-static void ask_value(walker *w, size_t j, double limit, double *value, size_t *cell) {
-  const column *c = w->board.layout->columns + j;
-  const margin *m = &c->margin;
-  const history *h = w->board.histories + j;
-  question q = {.step = column_step(c, h->count ? STEP_LATER : STEP_FIRST),
-                .margin = m,
-                .n_allowed = limit < INFINITY ? margin_cell(m, limit) + 1 : m->n_cells,
-                .excluded = NONE,
-                .seen = *cell};
-  board_focus_value(&w->board, j);
-  if (h->count && h->value <= limit && c->asks_repeat && q.n_allowed > 1) {
-    if (w->steps && !c->by_halves)
-      conditional_note_stay(w->steps + q.step, m, h->cell, w->board.slots);
-    if (ask_whether(w, column_step(c, STEP_REPEAT), *value == h->value)) {
-      *cell = h->cell;
-      *value = h->value;
-      return;
-    }
-    if (margin_is_single(m, h->cell)) q.excluded = h->cell;
-  }
-  if (q.n_allowed - (q.excluded != NONE) == 1) {
-    *cell = q.excluded == 0;
-  } else if (c->by_halves) {
-    *cell = ask_by_halves(w, &q, h->count ? h->cell : NONE);
-  } else {
-    *cell = w->answer(w->context, w->board.slots, &q);
-  }
-  if (w->stream) *value = margin_draw(m, *cell, limit, w->stream);
+static lane_list lanes_where(const board *b, const float *flags) {
+  lane_list lanes = {0};
+  for (size_t lane = 0; lane < b->n_lanes; lane++) lanes_add_if(&lanes, lane, flags[lane] != 0);
+  return lanes;
 }
 
-enum { MAX_REDRAWS = 40 };
-
-/* Whether the value breaks no more rules than were `broken` without it. Rules see a gap as the
- * time that it leads to. */
-static bool is_allowed(walker *w, size_t j, double value, size_t broken) {
-  w->guard->value[j] = value + (j == w->board.layout->n_subject_columns ? w->board.time : 0);
-  return guard_broken(w->guard, j) <= broken;
-}
-
-static bool find_allowed(walker *w, size_t j, size_t cell, double limit, size_t broken,
-                         double *value) {
-  const margin *m = &w->board.layout->columns[j].margin;
-  if (cell >= m->n_cells || m->lower[cell] > limit) return false;
-  const double tries[] = {margin_draw(m, cell, limit, w->stream), m->lower[cell],
-                          at_most(m->upper[cell], limit)};
-  for (size_t i = 0; i < (margin_is_single(m, cell) ? 1 : 3); i++) {
-    if (!is_allowed(w, j, tries[i], broken)) continue;
-    *value = tries[i];
-    return true;
-  }
-  return false;
-}
-
-/* Draws until the rules allow the value. If the model makes that too unlikely, takes the nearest
- * cell that they allow; if there is none, the caller of the walk finds the rule broken. */
-static void draw_allowed(walker *w, size_t j, double limit, double *value, size_t *cell) {
-  const size_t broken = guard_broken(w->guard, j);
-  const size_t visit = w->visit;
-  for (size_t i = 0; i < MAX_REDRAWS; i++) {
-    /* The visit picks the stratum of a draw, and a redraw needs another. */
-    w->visit = visit + (i << 24);
-    ask_value(w, j, limit, value, cell);
-    w->visit = visit;
-    if (is_allowed(w, j, *value, broken)) return;
-  }
-  for (size_t away = 0; away < w->board.layout->columns[j].margin.n_cells; away++) {
-    const size_t sides[] = {*cell + away, away <= *cell ? *cell - away : NONE};
-    for (size_t side = 0; side < 2; side++) {
-      if (!find_allowed(w, j, sides[side], limit, broken, value)) continue;
-      *cell = sides[side];
-      return;
-    }
+/* Takes the lanes that have no value off the list. */
+static void read_cells(const walker *w, size_t j, lane_list *lanes, size_t ahead,
+                       cell_values *values) {
+  const margin *m = &layout_of(w)->columns[j].margin;
+  const size_t n = lanes->n;
+  read_values(w, j, lanes, ahead, values->value);
+  each_last_at_most(m->n_cells, m->lower, w->asker.board.n_lanes, values->value, values->cell);
+  lanes->n = 0;
+  for (size_t i = 0; i < n; i++) {
+    const size_t lane = lanes->at[i], cell = (size_t)values->cell[lane];
+    lanes_add_if(lanes, lane, !isnan(values->value[lane]));
+    values->value[lane] = margin_is_single(m, cell) ? m->lower[cell] : values->value[lane];
   }
 }
 
-static bool allowed_mask(guard *g, size_t j, bool observed) {
-  g->missing[j] = !observed;
-  const size_t broken = guard_broken(g, j);
-  if (broken == 0) return observed;
-  g->missing[j] = observed;
-  if (guard_broken(g, j) < broken) return !observed;
-  g->missing[j] = !observed;
-  return observed;
+static void hand_in(const board *b, size_t j, const lane_list *lanes, const cell_values *values) {
+  const column *c = b->layout->columns + j;
+  double *last = b->last_values + j * BATCH;
+  board_fill(b, IN_SEEN, 0);
+  for (size_t i = 0; i < lanes->n; i++) {
+    const size_t lane = lanes->at[i], cell = (size_t)values->cell[lane];
+    board_row(b, IN_SEEN)[lane] = 1;
+    board_row(b, IN_CELL)[lane] = (float)values->cell[lane];
+    board_row(b, IN_SCORE)[lane] = c->margin.score[cell];
+    board_row(b, IN_VALUE)[lane] = (float)clamp(c->margin.lower[cell], 0, 1e6);
+    if (!c->asks_repeat) continue;
+    board_row(b, IN_RARITY)[lane] = c->margin.rarity[cell];
+    board_row(b, IN_REPEATED)[lane] = values->value[lane] == last[lane];
+    last[lane] = values->value[lane];
+  }
 }
 
-static double settle_value(walker *w, size_t j, double value, double limit) {
-  const column *c = w->board.layout->columns + j;
-  const bool asked = is_asked(w, c), drawn = asked && w->stream;
-  size_t cell = drawn ? 0 : margin_cell(&c->margin, value);
-  if (margin_is_single(&c->margin, cell)) value = c->margin.lower[cell];
-  if (drawn && guard_watches(w->guard, j)) {
-    draw_allowed(w, j, limit, &value, &cell);
-  } else if (drawn || (asked && value <= limit)) {
+/* Settles a value of at most `limit` in these lanes, and leaves it in the IN slots. The other lanes
+ * get NA. */
+static void settle_value(walker *w, size_t j, lane_list lanes, size_t ahead, const double *limit,
+                         cell_values *values) {
+  const board *b = &w->asker.board;
+  for (size_t lane = 0; lane < BATCH; lane++) values->value[lane] = NA_REAL;
+  for (size_t lane = 0; lane < BATCH; lane++) values->cell[lane] = 0;
+  if (!is_drawn(w, j)) read_cells(w, j, &lanes, ahead, values);
+  if (is_drawn(w, j) && guard_watches(w->guards[0], j)) {
+    redraw_values(&w->asker, w->guards, w->positions, j, &lanes, limit, values);
+  } else if (is_asked(w, j)) {
     /* A real value can pass a limit that was pulled in to protect it. It then teaches nothing. */
-    ask_value(w, j, limit, &value, &cell);
-  }
-  board_note_value(&w->board, j, cell, value);
-  return value;
-}
-
-static void settle_mask(walker *w, size_t j, size_t row, bool required) {
-  const column *c = w->board.layout->columns + j;
-  const bool asked = is_asked(w, c);
-  bool observed = asked && w->stream ? true : !isnan(w->cohort->values[j][row]);
-  if (asked && c->may_miss && !required) {
-    board_focus_mask(&w->board, j);
-    observed = !ask_whether(w, column_step(c, STEP_MISSING), !observed);
-  }
-  if (asked && w->guard) observed = allowed_mask(w->guard, j, observed);
-  board_note_mask(&w->board, j, observed);
-}
-
-static void settle_cell(walker *w, size_t j, size_t row) {
-  const column *c = w->board.layout->columns + j;
-  double *stored = w->cohort->values[j] + row, value = NA_REAL;
-  if (w->board.slots[c->track + TRACK_OBSERVED]) {
-    value = settle_value(w, j, *stored, INFINITY);
-  } else {
-    board_note_absent(&w->board, j);
-  }
-  if (w->stream && is_asked(w, c)) *stored = value;
-  if (w->guard) w->guard->value[j] = value;
-}
-
-/* The gap must leave room for the shortest gaps before each later visit. */
-static void settle_time(walker *w, visit_position *visit, size_t row) {
-  const layout *l = w->board.layout;
-  const size_t j = l->n_subject_columns;
-  const margin *gaps = &l->columns[j].margin;
-  double *times = w->cohort->time;
-  if (visit->index > 0) {
-    const double later = (double)(visit->n_visits - 1 - visit->index), before = visit->time;
-    const double limit = visit->limit - before - later * gaps->lower[0];
-    const double seen = w->stream ? 0 : w->cohort->values[j][row];
-    const double gap = settle_value(w, j, seen, limit);
-    visit->time = w->stream ? at_most(before + gap, visit->limit) : times[row];
-  }
-  if (w->stream) times[row] = visit->time;
-  if (w->guard) w->guard->value[j] = visit->time;
-}
-
-static void walk_visits(walker *w, size_t subject) {
-  const layout *l = w->board.layout;
-  const cohort *people = w->cohort;
-  const size_t first_row = (size_t)people->start[subject], first = l->n_subject_columns + 1;
-  for (size_t r = 0; r < l->factors.rank; r++) {
-    w->factors[r] = people->values[l->n_subject_columns - l->factors.rank + r][subject];
-  }
-  visit_position visit = {.n_visits = (size_t)people->start[subject + 1] - first_row,
-                          .entry = people->values[l->clock.entry][subject],
-                          .follow_up = people->follow_up[subject]};
-  visit.time = visit.entry;
-  visit.limit = at_most(visit.follow_up, l->clock.end);
-  if (l->clock.time.whole) visit.limit = floor(visit.limit);
-  if (w->guard) guard_start_subject(w->guard, people, subject);
-
-  for (size_t row = first_row; visit.index < visit.n_visits; visit.index++, row++) {
-    w->visit = visit.index;
-    settle_time(w, &visit, row);
-    board_arrive(&w->board, &visit, w->factors);
-    for (size_t j = first; j < l->n_columns; j++) {
-      const bool last_chance = j + 1 == l->n_columns && w->board.slots[PATTERN_NONE_YET];
-      settle_mask(w, j, row, last_chance && l->clock.never_empty);
+    lane_list within = {0};
+    for (size_t i = 0; limit && i < lanes.n; i++) {
+      lanes_add_if(&within, lanes.at[i], !(values->value[lanes.at[i]] > limit[lanes.at[i]]));
     }
-    for (size_t j = first; j < l->n_columns; j++) settle_cell(w, j, row);
-    if (w->guard) guard_end_visit(w->guard);
+    ask_value(&w->asker, j, limit ? &within : &lanes, limit, values);
+  }
+  hand_in(b, j, &lanes, values);
+  for (size_t lane = 0; w->guards[0] && lane < b->n_lanes; lane++) {
+    w->guards[lane]->value[j] = values->value[lane];
   }
 }
 
-void walk_subject(walker *w, size_t subject) {
-  const layout *l = w->board.layout;
-  board_clear(&w->board);
+static void keep_drawn(const walker *w, size_t j, const double *value) {
+  const size_t n = w->asker.board.n_lanes, at = j - layout_of(w)->n_subject_columns;
+  for (size_t lane = 0; w->drawn && lane < n; lane++) w->drawn[at * n + lane] = value[lane];
+}
+
+static void settle_subjects(walker *w) {
+  const board *b = &w->asker.board;
+  const lane_list all = lanes_up_to(b->n_lanes);
+  cell_values values;
+  for (size_t j = 0; j < layout_of(w)->n_subject_columns; j++) {
+    settle_mask(w, j, &all, false);
+    settle_value(w, j, lanes_where(b, board_row(b, IN_SEEN)), 0, NULL, &values);
+    board_note_subject(b, j);
+    for (size_t lane = 0; is_drawn(w, j) && lane < all.n; lane++) {
+      w->cohort->values[j][w->subject[lane]] = values.value[lane];
+    }
+  }
+}
+
+static void settle_varying(walker *w) {
+  const layout *l = layout_of(w);
+  const board *b = &w->asker.board;
+  const lane_list all = lanes_up_to(b->n_lanes);
+  cell_values values;
+  for (size_t j = l->n_subject_columns + 1; j < l->clock.ending; j++) {
+    settle_mask(w, j, &all, l->clock.never_empty && j + 1 == l->clock.ending);
+    board_note_mask(b, j, w->visit);
+  }
+  for (size_t j = l->n_subject_columns + 1; j < l->clock.ending; j++) {
+    settle_value(w, j, lanes_where(b, track_row(b, j, TRACK_OBSERVED)), 0, NULL, &values);
+    board_note_value(b, j);
+    keep_drawn(w, j, values.value);
+  }
+}
+
+static bool has_next_row(const walker *w, size_t lane) {
+  const int *start = w->cohort->start + w->subject[lane];
+  return (size_t)(start[1] - start[0]) > w->visit + 1;
+}
+
+/* Returns the lanes that stop. */
+static lane_list settle_ending(walker *w, const double *longest) {
+  const layout *l = layout_of(w);
+  const board *b = &w->asker.board;
+  const size_t j = l->clock.ending;
+  const bool is_real = !w->asker.stream;
+  lane_list all = lanes_up_to(b->n_lanes), asked = {0}, stopping = {0};
+  cell_values endings = {{0}, {0}};
+  int n_allowed[BATCH], excluded[BATCH];
+  if (is_real) read_cells(w, j, &all, 0, &endings);
+  for (size_t lane = 0; lane < b->n_lanes; lane++) {
+    const bool must_stop = longest[lane] < 0,
+               may_stop = must_stop || clock_may_stop(&l->clock, w->visit);
+    n_allowed[lane] = may_stop ? (int)l->columns[j].margin.n_cells : 1;
+    excluded[lane] = must_stop ? 0 : NO_CELL;
+    lanes_add_if(&asked, lane, !is_real || (endings.cell[lane] ? may_stop : !must_stop));
+  }
+  if (is_asked(w, j))
+    ask_category(&w->asker, j, STEP_LATER, &asked, n_allowed, excluded, endings.cell);
+  for (size_t lane = 0; lane < b->n_lanes; lane++) {
+    lanes_add_if(&stopping, lane, is_real ? !has_next_row(w, lane) : endings.cell[lane] > 0);
+    endings.value[lane] = endings.cell[lane];
+  }
+  hand_in(b, j, &stopping, &endings);
+  board_note_value(b, j);
+  keep_drawn(w, j, endings.value);
+  return stopping;
+}
+
+static void settle_tail(walker *w, const lane_list *stopping) {
+  const clock_layout *clock = &layout_of(w)->clock;
+  double limit[BATCH];
+  cell_values tails;
+  for (size_t lane = 0; lane < w->asker.board.n_lanes; lane++) {
+    limit[lane] = at_least(clock->tail_end - w->positions[lane].time * clock->tail_per_time, 0);
+  }
+  settle_value(w, clock->tail, *stopping, 0, limit, &tails);
+  keep_drawn(w, clock->tail, tails.value);
+}
+
+/* Closes up the lanes that go on. */
+static void drop_lanes(walker *w, const lane_list *stopping, double *longest) {
+  board *b = &w->asker.board;
+  for (size_t i = stopping->n; i-- > 0;) {
+    const size_t hole = stopping->at[i], last = --b->n_lanes;
+    if (hole == last) continue;
+    guard *spare = w->guards[hole];
+    board_move_lane(b, last, hole);
+    w->subject[hole] = w->subject[last];
+    w->positions[hole] = w->positions[last];
+    longest[hole] = longest[last];
+    w->guards[hole] = w->guards[last];
+    w->guards[last] = spare;
+  }
+}
+
+static void settle_next_time(walker *w, const double *longest) {
+  const layout *l = layout_of(w);
+  const clock_layout *clock = &l->clock;
+  const board *b = &w->asker.board;
+  cell_values gaps, offsets = {{0}, {0}};
+  lane_list jittered = {0};
+  settle_value(w, l->n_subject_columns, lanes_up_to(b->n_lanes), 1, longest, &gaps);
+  board_note_value(b, l->n_subject_columns);
+  for (size_t lane = 0; clock->schedule.n_places && lane < b->n_lanes; lane++) {
+    position *p = w->positions + lane;
+    p->place = clock_next_place(clock, p, gaps.value[lane]);
+    lanes_add_if(&jittered, lane, clock->schedule.spread[p->place] > 0);
+  }
+  if (clock->offset != NONE) {
+    settle_value(w, clock->offset, jittered, 1, NULL, &offsets);
+    board_note_value(b, clock->offset);
+  }
+  for (size_t lane = 0; lane < b->n_lanes; lane++) {
+    position *p = w->positions + lane;
+    const double time =
+        w->asker.stream
+            ? clock_next_time(clock, p, gaps.value[lane], offsets.value[lane])
+            : w->cohort->time[(size_t)w->cohort->start[w->subject[lane]] + w->visit + 1];
+    board_row(b, IN_GAP)[lane] = (float)clamp((time - p->time) / clock->unit, 0, 1e9);
+    p->time = time;
+  }
+}
+
+static bool start_visit(walker *w, double *longest) {
+  const board *b = &w->asker.board;
+  const size_t j = layout_of(w)->n_subject_columns;
+  if (w->new_visit && !(w->drawn = w->new_visit(w))) return false;
+  for (size_t lane = 0; lane < b->n_lanes; lane++) {
+    if (w->drawn) w->drawn[lane] = w->positions[lane].time;
+    if (w->guards[lane]) w->guards[lane]->value[j] = w->positions[lane].time;
+  }
+  clock_arrive(b, w->positions, w->visit, longest);
+  board_arrive(b, w->visit);
+  return true;
+}
+
+static bool walk_visits(walker *w) {
+  const layout *l = layout_of(w);
+  const board *b = &w->asker.board;
+  const cohort *people = w->cohort;
+  for (size_t lane = 0; lane < b->n_lanes; lane++) {
+    const size_t subject = w->subject[lane];
+    w->positions[lane] =
+        clock_enter(&l->clock, people->values[l->clock.entry][subject], people->follow_up[subject]);
+    if (w->guards[lane]) guard_start_subject(w->guards[lane], people, subject);
+  }
+  for (;; w->visit++) {
+    double longest[BATCH];
+    if (!start_visit(w, longest)) return false;
+    settle_varying(w);
+    for (size_t lane = 0; w->guards[0] && lane < b->n_lanes; lane++)
+      guard_end_visit(w->guards[lane]);
+    const lane_list stopping = settle_ending(w, longest);
+    if (l->clock.tail != NONE && stopping.n > 0) settle_tail(w, &stopping);
+    drop_lanes(w, &stopping, longest);
+    if (b->n_lanes == 0) return true;
+    settle_next_time(w, longest);
+  }
+}
+
+bool walk_batch(walker *w, size_t batch) {
+  const layout *l = layout_of(w);
+  const size_t first = batch_start(w->cohort, batch);
+  board_clear(&w->asker.board, batch_start(w->cohort, batch + 1) - first);
+  for (size_t lane = 0; lane < BATCH; lane++) w->subject[lane] = first + lane;
   w->visit = 0;
-  for (size_t j = 0; j < l->n_subject_columns; j++) {
-    settle_mask(w, j, subject, false);
-    settle_cell(w, j, subject);
-  }
-  if (layout_has_visits(l) && l->columns[l->n_subject_columns].first_step < w->end_step) {
-    walk_visits(w, subject);
-  }
+  settle_subjects(w);
+  const bool has_visits =
+      layout_has_visits(l) && l->columns[l->n_subject_columns].first_step < w->end_step;
+  return !has_visits || walk_visits(w);
 }

@@ -1,41 +1,43 @@
 #ifndef LONGSYNTH_WALK_H
 #define LONGSYNTH_WALK_H
 
-#include "synth/board.h"
+#include "synth/ask.h"
+#include "synth/clock.h"
 #include "synth/guard.h"
 
-/* The order in which a subject is settled: its own columns, then for each visit the time, the
- * pattern of missing values and each value. The walk only asks questions. Fitting answers them from
- * a real subject and records the board; drawing answers them from the model. */
+/* The order in which subjects are settled: their own columns; then at each visit the pattern of
+ * missing values, each value, and what comes next. That is either the end of follow-up or the gap
+ * to another visit, so an ending depends on what was measured, and never the other way round. */
 
-typedef struct {
-  size_t step;
-  const margin *margin; /* the answer is one of its cells; NULL for a yes-or-no question */
-  size_t n_allowed;     /* only the first cells may be the answer... */
-  size_t excluded;      /* ...less this one, or NONE */
-  size_t seen;          /* a real subject's answer */
-} question;
-
-typedef size_t (*answer_function)(void *context, const float *slots, const question *q);
-
-struct conditional;
-
-typedef struct {
-  board board;
+typedef struct walker {
+  asker asker;
   const cohort *cohort;
-  const struct conditional *steps; /* repeats need the later values' trends; may be NULL */
   size_t first_step, end_step; /* columns with no step in this range are read, not asked about */
-  answer_function answer;
-  void *context;
-  random_stream *stream; /* set when drawing: answers are then written to the cohort */
-  double *factors;
-  size_t visit; /* the one being settled */
-  guard *guard; /* set when drawing visits under rules */
+
+  /* When drawing visits, gives room for one: per visit column, a value for each lane in use. The
+   * gap's place takes the time. NULL ends the walk. */
+  double *(*new_visit)(const struct walker *w);
+
+  size_t visit;
+  size_t subject[BATCH]; /* in each lane */
+  position positions[BATCH];
+  guard *guards[BATCH]; /* set when drawing visits under rules */
+  double *drawn;        /* the current visit's room */
 } walker;
 
-/* Main thread only. */
-walker walker_new(const layout *l, const cohort *people, answer_function answer, void *context);
+/* The caller sets the asker's `answer` and `context`. Main thread only. */
+walker walker_new(const layout *l, const cohort *people);
 
-void walk_subject(walker *w, size_t subject);
+static inline size_t cohort_batches(const cohort *people) {
+  return (people->n_subjects + BATCH - 1) / BATCH;
+}
+
+/* Its first subject. Batches are as even as can be. */
+static inline size_t batch_start(const cohort *people, size_t batch) {
+  return batch * people->n_subjects / cohort_batches(people);
+}
+
+/* False if `new_visit` ended it. */
+bool walk_batch(walker *w, size_t batch);
 
 #endif

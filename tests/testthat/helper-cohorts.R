@@ -70,9 +70,8 @@ cohort_pieces <- function(data, id = "id", time = "day") {
   declared <- list(id = id, time = time)
   blocks <- frame_blocks(data, sort_visits(data, id, time), limits$visits, function(stage) NULL)
   schema <- fit_schema(blocks, data, declared, NULL)
-  timing <- fit_clock_margins(blocks, schema[[time]], time)
-  cohort <- cohort_blocks(blocks, schema, declared)$first
-  list(layout = add_sources(new_layout(schema, declared, timing, FALSE), cohort), cohort = cohort)
+  walk <- plan_walk(blocks, schema, declared)
+  list(layout = add_sources(walk$layout, walk$cohorts$first), cohort = walk$cohorts$first)
 }
 
 shared_path <- function(...) {

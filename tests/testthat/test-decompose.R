@@ -1,15 +1,5 @@
 cohort_of <- function(x) problem_of(as_ragged(x), weights = as_ragged(x)$values * 0 + 0.5)$tensor
 
-test_that("subject rows are drawn from their Gaussian posterior", {
-  withr::local_seed(1)
-  slices <- cbind(c(1, 0.5, -1), c(0, 2, 1))
-  tensor <- cohort_of(array(rep(c(1, 2, 0), each = 20000), c(20000, 3, 1)))
-  draws <- draw_subject_rows(tensor, list(slices = slices, slots = matrix(1, 1, 2)))
-  covariance <- solve(crossprod(slices) + diag(2))
-  expect_near(colMeans(draws), covariance %*% crossprod(slices, c(1, 2, 0)), 0.02)
-  expect_near(cov(draws), covariance, 0.01)
-})
-
 test_that("the synthesizer's rank search finds a planted rank, and none in noise", {
   withr::local_seed(1)
   for (rank in c(0L, 1L, 3L)) {

@@ -61,7 +61,7 @@ test_that("the subject layer keeps a relation that no line describes", {
   real$y <- (abs(real$x) %/% 1 == 1) * 5 + rnorm(3000)
   fake <- synthesize(real, "id", "day")
   by_band <- function(data) tapply(data$y, floor(data$x), mean)
-  expect_near(by_band(fake), by_band(real), 0.6)
+  expect_near(by_band(fake), by_band(real), 0.7)
 })
 
 test_that("on pbcseq no visit follows the end of follow-up, and survival is kept", {

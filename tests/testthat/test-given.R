@@ -68,3 +68,19 @@ test_that("bad values are refused", {
   refused(list(age = NA), "missing")
   refused(list(age = c(50, 60)), "each of the 3", n = 3)
 })
+
+test_that("how and when follow-up ends can be given, and the rest follows", {
+  skip_if_not_installed("survival")
+  real <- survival::pbcseq[c("id", "day", "futime", "status", "age", "sex", "bili")]
+  model <- quick_model(real, follow_up = "futime", event = "status")
+  expect_true(model$schema$status$at_end)
+  last_bili <- function(x) mean(log(x$bili[x$status == 2 & !duplicated(x$id, fromLast = TRUE)]))
+  dead <- one_copy(model, n = 400, given = list(status = 2, sex = "f"))
+  expect_true(all(dead$status == 2 & dead$sex == "f"))
+  expect_length(unique(dead$id), 400)
+  expect_near(last_bili(dead), last_bili(real), 0.3)
+  ends <- c(400L, 1500L, 4000L)
+  timed <- one_copy(model, given = data.frame(futime = ends))
+  expect_identical(timed$futime[!duplicated(timed$id)], ends)
+  expect_true(all(timed$day <= timed$futime))
+})

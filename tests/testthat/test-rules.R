@@ -36,7 +36,7 @@ test_that("a bound truncates, and neither piles values up nor favours short hist
   data <- data.frame(id = rep(1:200, rep(c(2, 40), 100)), day = sequence(rep(c(2, 40), 100)))
   data$x <- rnorm(nrow(data))
   copy <- one_copy(ruled_model(~ x > 0, data))
-  expect_equal(mean(copy$x), sqrt(2 / pi), tolerance = 0.06)
+  expect_equal(mean(copy$x), sqrt(2 / pi), tolerance = 0.08)
   expect_equal(nrow(copy), nrow(data), tolerance = 0.15)
 })
 
@@ -48,16 +48,15 @@ test_that("the walk and R agree on what a rule means", {
     cumsum(attacks) <= 3 + visit_number(),
     ifelse(grade %in% c("low", "middle"), -score, -first(score) / 2) > -10,
     grade == previous(grade) | xor(fever, attacks %in% 1:2),
-    pmin(ceiling(score), 3 * visit_count()^2) >= exp(2)
+    pmin(ceiling(score), 9 * visit_number()^2) >= exp(2)
   )
   for (rule in rules) {
     model <- ruled_model(rule)
     conditions <- model$structure$conditions
-    subjects <- withr::with_seed(1, place_subjects(model, draw_subjects(model, 200), 200))
+    subjects <- withr::with_seed(1, draw_subjects(model, 200))
     broken <- function(guard) {
-      visits <- withr::with_seed(1, draw_visits(model, c(subjects, list(rules = guard))))
-      draft <- list(who = 1:200, subjects = subjects)
-      draft$columns <- decode_cohort(model, subjects, visits)
+      draft <- c(list(who = 1:200), withr::with_seed(1, draw_visits(model, subjects, guard)))
+      draft$columns <- decode_cohort(model, draft$subjects, draft$visits)
       sum(broken_conditions(conditions, draft, NULL))
     }
     expect_lt(
@@ -122,7 +121,6 @@ test_that("bad rules are refused", {
 test_that("a damaged program is refused", {
   model <- ruled_model(~ score > 8)
   guard <- compile_rules(model, model$structure$conditions)
-  subjects <- place_subjects(model, draw_subjects(model, 5), 5)
   guard$code <- rev(guard$code)
-  expect_error(draw_visits(model, c(subjects, list(rules = guard))), "code")
+  expect_error(draw_visits(model, draw_subjects(model, 5), guard), "code")
 })

@@ -31,7 +31,7 @@ test_that("rare visit counts are smoothed, and rare codes are not", {
   real <- data.frame(id = rep(seq_along(visits), visits), day = sequence(visits))
   real$code <- c(1, 2, 3, 10, 20, 30, 40, 50, 60, 99)[visits][real$id]
   model <- synthesizer(real, "id", "day", seed = 1)
-  counts <- visit_count_margin(model$layout)
+  counts <- model$layout$clock$visits
   expect_equal(sum(counts$share * margin_middles(counts)), mean(visits))
   expect_identical(model$schema$code$margin$lower, c(1, 2, 3, 99))
 })
