@@ -125,13 +125,12 @@ column_description <- function(name, model) {
 }
 
 describe_outcome <- function(name, entry, declared) {
-  if (isTRUE(entry$at_end)) {
-    "It follows the visits, and depends on them"
-  } else if (identical(name, declared$follow_up)) {
-    "No visit comes after it"
-  } else if (identical(name, declared$event)) {
-    "Visits depend on how near it is"
-  }
+  at_end <- isTRUE(entry$at_end)
+  c(
+    if (at_end) "It is drawn after the visits, and given them",
+    if (identical(name, declared$follow_up)) "No visit comes after it",
+    if (!at_end && identical(name, declared$event)) "Visits depend on how near it is"
+  )
 }
 
 describe_schedule <- function(schedule) {
