@@ -4,6 +4,12 @@ destination: _site
 template:
   bootstrap: 5
 
+# Both would look the package up on CRAN.
+home:
+  sidebar: false
+news:
+  cran_dates: false
+
 reference:
   - title: Overview
     contents:
@@ -15,6 +21,7 @@ reference:
       - ends_with("longsynth_model")
       - rules
       - longsynth_protection
+      - large_cohorts
       - large_cohorts
       - thesis_control
   - title: Evidence

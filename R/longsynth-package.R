@@ -6,6 +6,7 @@
 #' * `vignette("releasing")`: what the protections do, how to read the report, and the limits.
 #' * `vignette("gcp")`: tensor decomposition.
 #' * `vignette("mixing")`: how fast a Markov chain mixes.
+#' * `vignette("mimic-dense")` and the three after it: the thesis's experiments on MIMIC.
 #'
 #' @section Synthesis:
 #' * [synthesize()] makes one synthetic copy.
@@ -15,6 +16,7 @@
 #' * [rules] lists what can be declared to hold in every row: formulas, [rule_range()],
 #'   [rule_rising()], [rule_falling()], [rule_absorbing()], [rule_forbid()] and [rule_missing()].
 #' * [longsynth_protection] says what is and is not promised.
+#' * [large_cohorts] covers parallel workers, and cohorts too large for memory.
 #' * [thesis_control()] sets up the published procedure, `method = "thesis"`.
 #' * [sequential_trees()], [gaussian_copula()] and [bayesian_normal()] synthesize a plain table.
 #'

@@ -13,6 +13,7 @@ exist. This page maps every function. The vignettes are worked examples:
 \item \code{vignette("releasing")}: what the protections do, how to read the report, and the limits.
 \item \code{vignette("gcp")}: tensor decomposition.
 \item \code{vignette("mixing")}: how fast a Markov chain mixes.
+\item \code{vignette("mimic-dense")} and the three after it: the thesis's experiments on MIMIC.
 }
 }
 \section{Synthesis}{
@@ -25,6 +26,7 @@ draws any number of copies from it.
 \item \link{rules} lists what can be declared to hold in every row: formulas, \code{\link[=rule_range]{rule_range()}},
 \code{\link[=rule_rising]{rule_rising()}}, \code{\link[=rule_falling]{rule_falling()}}, \code{\link[=rule_absorbing]{rule_absorbing()}}, \code{\link[=rule_forbid]{rule_forbid()}} and \code{\link[=rule_missing]{rule_missing()}}.
 \item \link{longsynth_protection} says what is and is not promised.
+\item \link{large_cohorts} covers parallel workers, and cohorts too large for memory.
 \item \code{\link[=thesis_control]{thesis_control()}} sets up the published procedure, \code{method = "thesis"}.
 \item \code{\link[=sequential_trees]{sequential_trees()}}, \code{\link[=gaussian_copula]{gaussian_copula()}} and \code{\link[=bayesian_normal]{bayesian_normal()}} synthesize a plain table.
 }

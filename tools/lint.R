@@ -25,5 +25,12 @@ usage <- utils::capture.output(
     suppressLocalUnused = TRUE
   )
 )
+
+# A name that two files define silently takes the later definition.
+defined <- unlist(lapply(list.files("R", full.names = TRUE), function(file) {
+  assignments <- Filter(function(code) is.call(code) && code[[1]] == "<-", as.list(parse(file)))
+  vapply(assignments, function(code) deparse1(code[[2]]), "")
+}))
+usage <- c(usage, sprintf("%s is defined twice", defined[duplicated(defined)]))
 writeLines(usage)
 quit(status = length(lints) + length(usage) > 0)
