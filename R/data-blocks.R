@@ -47,6 +47,7 @@ sum_blocks <- function(blocks, stage, statistics, add = add_statistics) {
     receive = function(part, i) {
       total <<- if (i == 1) part else add(total, part)
       blocks$report(partway(stage, i, blocks$n))
+      release_scratch()
     }
   )
   total

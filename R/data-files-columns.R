@@ -7,13 +7,15 @@ text_tally <- function(x, subject) {
   values <- unique(text[!is.na(text)])
   bare <- bare_text(sub(limit_sign, "", values, useBytes = TRUE))
   is_word <- !is.na(bare) & !has_shape(bare, number_shape) & !has_shape(bare, date_shape)
+  has_typos <- any(is_word) && sum(!is_word) > max(max_codes, 10 * sum(is_word))
   if (any(is_word) && !is.ordered(x)) {
     values <- c(values[is_word][1], utils::head(values[!is_word], text_sample_size))
   }
   list(
     values = values,
     subjects = subjects_with(text, values, subject),
-    word = if (any(is_word)) values[1]
+    word = if (any(is_word)) values[1],
+    has_typos = has_typos
   )
 }
 
@@ -75,6 +77,7 @@ column_reader <- function(scans, prototype, declared, least, call) {
     reading <- read_tallies(scans, prototype[[name]], name, role, least, call)
     if (is_text(reading$values)) {
       check_mixed_text(scans, name, call)
+      warn_typos(scans, name, call)
     } else if (all(vapply(scans, `[[`, TRUE, "is_csv")) && !length(reading$form$limits)) {
       # In a CSV file everything is text, so it does not have to come back as such.
       reading$form[c("spelling", "limits", "factor")] <- NULL
@@ -138,4 +141,20 @@ check_mixed_text <- function(scans, name, call) {
     "Correct or blank such values. To keep them as labels, use Parquet files that hold text.",
     call
   )
+}
+
+# Whoever reads a data frame can see its types, but those of a CSV file never show.
+warn_typos <- function(scans, name, call) {
+  scan <- Find(function(scan) scan$is_csv && isTRUE(scan$texts[[name]]$has_typos), scans)
+  if (!is.null(scan) && !name_has(name, c("number", "code"))) {
+    cli::cli_warn(
+      c(
+        "Column {.val {name}} is read as text, because {.file {scan$path}} has
+         {.val {scan$texts[[name]]$word}} among its numbers or dates.",
+        i = "Unless the column holds codes, correct or blank such values."
+      ),
+      class = "longsynth_read_as_text",
+      call = call
+    )
+  }
 }

@@ -123,10 +123,13 @@ read_csv_piece <- function(piece, skip, header, id, as_text) {
       ...
     )
   }
-  table <- read(
-    keepLeadingZeros = TRUE,
-    colClasses = if (length(as_text)) list(character = as_text)
-  )
+  classes <- if (length(as_text)) list(character = as_text)
+  table <- read(keepLeadingZeros = TRUE, colClasses = classes)
+  if (header$sep != "," && any(vapply(table, has_decimal_commas, TRUE))) {
+    table <- read(keepLeadingZeros = TRUE, colClasses = classes, dec = ",")
+    typed <- !names(table) %in% c(as_text, id)
+    table[typed] <- lapply(table[typed], without_thousands_points)
+  }
   # fread() starts further down, in silence, if one of the first rows is too long or too short.
   if (!column_key(id) %in% column_key(names(table))) {
     stop("A row has another number of fields than the header.")
@@ -139,6 +142,23 @@ read_csv_piece <- function(piece, skip, header, id, as_text) {
   }
   table[] <- lapply(table, function(x) if (inherits(x, "IDate")) .Date(as.double(x)) else x)
   table
+}
+
+# Three digits after a comma could also be thousands.
+has_decimal_commas <- function(x) {
+  text <- if (is.character(x)) stats::na.omit(utils::head(x, 1000))
+  all(has_shape(text, number_pattern(",", "."))) && any(has_shape(text, ",(\\d\\d?|\\d{4,})$"))
+}
+
+# Beside decimal commas, 1.898 is a whole number.
+without_thousands_points <- function(x) {
+  text <- if (is.character(x)) x[!is.na(x)]
+  is_grouped <- any(has_shape(text, "\\.")) && all(has_shape(text, number_pattern(",", ".")))
+  if (is_grouped) {
+    suppressWarnings(as.double(chartr(",", ".", gsub(".", "", x, fixed = TRUE))))
+  } else {
+    x
+  }
 }
 
 # Text that is not UTF-8 comes from Windows. fread() leaves quotes doubled.

@@ -86,9 +86,10 @@ scan_table <- function(table, path, number, declared, spool, call) {
   )
 }
 
-# Spools a file again as plain columns, sorted by subject and time.
+# Spools a file as plain columns, and the order of its rows by subject and time.
 sort_file <- function(scan, prototype, declared, reader, spool, call) {
-  table <- without_empty_types(spool_take(spool, scan$name)[[1]])
+  spooled <- spool_get(spool, scan$name)[[1]]
+  table <- without_empty_types(spooled)
   columns <- Map(prototype, table[names(prototype)], f = function(type, x) {
     if (identical(vctrs::vec_slice(x, 0), type)) x else vctrs::vec_cast(x, type)
   })
@@ -101,7 +102,10 @@ sort_file <- function(scan, prototype, declared, reader, spool, call) {
   )
   visits <- sort_visits(read$data, read$declared$id, read$declared$time)
   start <- run_starts(visits$counts)
-  spool_put(spool, scan$name, list(start = start, data = as.list(read$data), rows = visits$rows))
+  if (!identical(read$data, spooled)) {
+    spool_put(spool, scan$name, read$data)
+  }
+  spool_put(spool, paste0(scan$name, "-order"), visits$rows)
   ids <- read$data[[declared$id]][visits$rows[first_rows(start)]]
   c(read[c("shell", "declared")], list(ids = ids, counts = visits$counts))
 }
@@ -122,8 +126,9 @@ deal_files <- function(scans, sorted, least, spool, call) {
   for (own in split(seq_along(place), subjects$file)) {
     i <- subjects$file[own[1]]
     spool$report(partway("Dealing subjects to blocks", i - 1, length(scans)))
-    whole <- do.call(new_block, spool_take(spool, scans[[i]]$name)[[1]])
-    whole$origin <- whole$origin + rows_before[i]
+    rows <- spool_take(spool, paste0(scans[[i]]$name, "-order"))[[1]]
+    data <- as.list(spool_take(spool, scans[[i]]$name)[[1]])
+    whole <- new_block(run_starts(subjects$counts[own]), data, rows, rows + rows_before[i])
     for (members in split(seq_along(own), block[own])) {
       to <- block[own[members[1]]]
       piece <- gathered(block_part(whole, members))[c("start", "data", "origin")]

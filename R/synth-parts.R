@@ -56,6 +56,7 @@ draw_parts <- function(model, plan, nsim, finish, receive, call) {
     receive = function(result, i) {
       receive(result, (i - 1) %/% n_parts + 1, number(i))
       report(partway("Drawing", i, nsim * n_parts))
+      if (n_parts > 1) release_scratch()
     },
     batch = part_cells / (plan$subject_cells * plan$sizes[1])
   )

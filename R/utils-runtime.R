@@ -12,6 +12,10 @@ local_optional_seed <- function(seed, envir = parent.frame()) {
   if (!is.null(seed)) withr::local_seed(seed, .local_envir = envir)
 }
 
+# Beside a large cohort, R would let the garbage of many blocks pile up. Collecting only the young
+# objects takes a few milliseconds.
+release_scratch <- function() invisible(gc(verbose = FALSE, full = FALSE))
+
 # A progress bar whose `report()` names the stage now running. It shows in interactive use only,
 # once the work has taken a few seconds.
 local_progress <- function(envir = parent.frame()) {

@@ -47,6 +47,17 @@ test_that("CSV files are read as people save them", {
   }
 })
 
+test_that("a point beside decimal commas marks thousands, and a stray word is reported", {
+  path <- withr::local_tempfile(lines = c("id;a;b;c", "1;1,5;1.898;1,250", "2;2;950;3"))
+  table <- read_csv_file(path, "id", character(), NULL)
+  expect_equal(as.list(table[-1]), list(a = c(1.5, 2), b = c(1898, 950), c = c(1.25, 3)))
+
+  real <- trial_cohort(60)
+  real$score[5] <- "about 9"
+  dir <- local_files(real, "all")
+  expect_warning(suppressMessages(fit_quickly(dir)), "score.*all.csv.*about 9")
+})
+
 test_that("a large CSV file's pieces agree on their types", {
   path <- withr::local_tempfile(lines = c("id,x,y", paste0(1:400, ",1.50,"), "401,<1,2"))
   table <- read_csv_file(path, "id", character(), NULL, piece_bytes = 1000)
