@@ -15,7 +15,7 @@ judge_comparison <- function(
   }
   # A resample cannot show what the real sample happens to lack, so no spread is taken as 0.
   least <- 1 / comparison$subjects
-  limit_of <- function(null) mean(null) + c(3.5, 5) * max(stats::sd(null), least / 2)
+  limit_of <- function(null) mean(null) + c(4, 5.5) * max(stats::sd(null), least / 2)
   copy_null <- comparison$copy_null %||% comparison$null
   limit <- pmax(limit_of(null), limit_of(stats::na.omit(combine(copy_null))), na.rm = TRUE)
   each <- item_distances(comparison)$distance
@@ -25,7 +25,8 @@ judge_comparison <- function(
   item_limit <- stats::qnorm(1 - 1e-4 / length(each)) + c(0.25, 1)
   tolerance <- utility_measures[[measure]]$tolerance
   excess <- function(value, chance) sqrt(pmax(value^2 - chance^2, 0))
-  statuses <- grade_status(each / noise, item_limit, excess(each, noise), 2 * tolerance)
+  evidence <- normal_equivalent(each / noise, comparison$degrees %||% Inf)
+  statuses <- grade_status(evidence, item_limit, excess(each, noise), 2 * tolerance)
   overall <- grade_status(value, limit, excess(value, mean(null)), tolerance)
   if (associations) {
     overall <- c(overall, attenuation_status(comparison))
@@ -41,6 +42,11 @@ judge_comparison <- function(
   )
 }
 
+# The normal deviate that is as far into its tail as `t` is.
+normal_equivalent <- function(t, degrees) {
+  -stats::qnorm(stats::pt(-t, degrees, log.p = TRUE), log.p = TRUE)
+}
+
 # Whether the associations that are clear in the real data have, taken together, faded: a quarter
 # warns and half fails. One test in a known direction sees far more than one test for each.
 attenuation_status <- function(comparison) {
@@ -48,7 +54,7 @@ attenuation_status <- function(comparison) {
   # A strong association that rests on a few subjects varies too little between resamples.
   error <- root_mean_square(t(comparison$real_errors)) / pmax(1 - real^2, 0.3)
   error <- pmax(error, stats::median(error, na.rm = TRUE), 0.5 / sqrt(comparison$subjects))
-  is_clear <- abs(real) > pmax(0.1, stats::qnorm(1 - 0.025 / length(real)) * error)
+  is_clear <- abs(real) > pmax(0.1, stats::qt(1 - 0.025 / length(real), comparison$degrees) * error)
   clear <- which(is_clear & !is.na(comparison$synthetic))
   if (length(clear) == 0) {
     return("pass")

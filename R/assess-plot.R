@@ -17,6 +17,7 @@
 #' @param method The correlation for `"box"` and `"correlations"`.
 #' @param ... Not used.
 #' @returns A ggplot.
+#' @inherit assess_utility references
 #' @examples
 #' real <- as.data.frame(ChickWeight)
 #' fake <- synthesize(real, id = "Chick", time = "Time", seed = 1)
@@ -42,6 +43,7 @@ plot.longsynth_utility <- function(
 #'   how far members and non-members are from the nearest synthetic subject.
 #' @param ... Not used.
 #' @returns A ggplot.
+#' @inherit assess_privacy references
 #' @examples
 #' plot(assess_privacy(real = quakes, seed = 1))
 #' @export

@@ -50,11 +50,26 @@ compare_estimates <- function(study, items, tally, estimate, distance = function
     distance = defined(distance(real[rep(1, nrow(copies)), , drop = FALSE], copies)),
     null = defined(distance(resampled$real, resampled$synthetic)),
     copy_null = defined(distance(first, first_resampled)) * copy_scale,
+    degrees = if (study$real$n <= 500) {
+      degrees_of_freedom(sums, estimate, distance)
+    } else {
+      rep(Inf, length(items))
+    },
     real_errors = sweep(resampled$real, 2, real),
     null_gaps = resampled$real - resampled$synthetic,
     copy_gaps = (first - first_resampled) * copy_scale,
     subjects = min(study_outline(study)$subjects)
   )
+}
+
+# A resampled error is itself uncertain if a few subjects sway the estimate, as long histories do in
+# a small cohort. This is Satterthwaite's count from leaving out each group, scaled so that normal
+# influences count in full.
+degrees_of_freedom <- function(sums, estimate, distance) {
+  totals <- matrix(colSums(sums), nrow(sums), ncol(sums), byrow = TRUE)
+  influence <- distance(estimate(totals), estimate(totals - sums))^2
+  degrees <- 3 * colSums(influence, na.rm = TRUE)^2 / colSums(influence^2, na.rm = TRUE)
+  pmax(replace(degrees, is.na(degrees), Inf), 10)
 }
 
 join_comparisons <- function(comparisons) {

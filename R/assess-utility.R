@@ -50,6 +50,7 @@
 #' distinguishability, from halves of them. A small cohort leaves much to chance, so a pass says
 #' less. If a model's estimates differ, it is refitted to 30 halves of the real subjects, in case
 #' its own standard errors are too small; `$models$inflation` says by how much they are.
+#' Up to 500 subjects, an estimate that a few of them sway must be further off to count.
 #' Utility says nothing about privacy: the real data themselves pass.
 #'
 #' @section Tables:

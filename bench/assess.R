@@ -75,7 +75,9 @@ assessments <- list(
 )
 
 count_verdicts <- function(make_copy, assess, cohort, splits, explain = FALSE) {
-  found <- lapply(seq_len(splits), function(seed) withr::with_seed(seed, assess(make_copy, cohort)))
+  found <- lapply(1000 + seq_len(splits), function(seed) {
+    withr::with_seed(seed, assess(make_copy, cohort))
+  })
   counts <- table(factor(sapply(found, `[[`, "verdict"), c("pass", "warn", "fail")))
   objections <- table(unlist(lapply(found, function(one) {
     c(

@@ -111,6 +111,7 @@ Chance comes from 100 pairs of resamples of the real subjects; for Kendall's tau
 distinguishability, from halves of them. A small cohort leaves much to chance, so a pass says
 less. If a model's estimates differ, it is refitted to 30 halves of the real subjects, in case
 its own standard errors are too small; \verb{$models$inflation} says by how much they are.
+Up to 500 subjects, an estimate that a few of them sway must be further off to count.
 Utility says nothing about privacy: the real data themselves pass.
 }
 

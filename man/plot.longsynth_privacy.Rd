@@ -24,3 +24,7 @@ Plot a privacy assessment
 \examples{
 plot(assess_privacy(real = quakes, seed = 1))
 }
+\references{
+El Emam, K., Mosquera, L. and Bass, J. (2020). Evaluating identity disclosure risk in fully
+synthetic health data. \emph{Journal of Medical Internet Research}, 22(11), e23139.
+}

@@ -39,3 +39,7 @@ fake <- synthesize(real, id = "Chick", time = "Time", seed = 1)
 utility <- assess_utility(fake, real, "Chick", "Time", seed = 1)
 plot(utility, "trajectories")
 }
+\references{
+Karimian Sichani, E. (2024). \emph{Development and Analysis of Markov Chains on Manifolds}.
+PhD thesis, University of Ottawa, section 4.4.
+}

@@ -49,6 +49,13 @@ test_that("detection finds rough histories, and is below a half for the real dat
   expect_lt(value_of(assess(real), "detection"), 0.4)
 })
 
+test_that("an estimate that one subject sways has few degrees of freedom", {
+  influences <- cbind(even = qnorm(ppoints(400)), swayed = c(50, rep(0.1, 399)), fixed = 0)
+  degrees <- degrees_of_freedom(influences, identity, function(a, b) abs(a - b))
+  expect_equal(unname(degrees), c(400, 10, Inf), tolerance = 0.05)
+  expect_equal(normal_equivalent(qt(0.999, 10), 10), qnorm(0.999))
+})
+
 test_that("one broken column fails, and is named", {
   measures <- assess(transform(other, marker = marker * 3))$measures
   expect_equal(unlist(measures[1, c("status", "worst")]), c(status = "fail", worst = "marker"))
