@@ -151,7 +151,7 @@ on_cohort(
 
 on_mimic <- jobs_on(function(large) {
   n <- if (large) 4e5 else 2000
-  label <- sprintf("%d results", n)
+  label <- sprintf("%d rows", n)
   dir <- tempfile()
   dir.create(dir)
   path <- function(table) file.path(dir, paste0(table, ".csv"))
