@@ -43,7 +43,10 @@ sum_blocks <- function(blocks, stage, statistics, add = add_statistics) {
   run_tasks(
     blocks$n,
     input = function(i) list(i = i, block = if (i == 1) blocks$first else blocks$fetch(i)),
-    task = function(x) statistics(if (x$i == 1) x$block else finish(x$block, x$i)),
+    task = function(x) {
+      block <- if (is.function(x$block)) x$block() else x$block
+      statistics(if (x$i == 1) block else finish(block, x$i))
+    },
     receive = function(part, i) {
       total <<- if (i == 1) part else add(total, part)
       blocks$report(partway(stage, i, blocks$n))
@@ -103,7 +106,13 @@ deal_subjects <- function(counts, size, least) {
 new_block <- function(start, data, rows = NULL, origin = rows) {
   column <- function(name) if (is.null(rows)) data[[name]] else data[[name]][rows]
   block <- list(start = start, data = data, rows = rows, origin = origin, column = column)
-  with_stand_in(block, gathered)
+  with_stand_in(block, packed_block)
+}
+
+# A function that makes the block again. Sent as it is, `column` would bring the values twice.
+packed_block <- function(block) {
+  parts <- gathered(block)[c("start", "data", "origin")]
+  function() do.call(new_block, parts)
 }
 
 # The block with its own copy of its values.

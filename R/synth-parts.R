@@ -1,7 +1,7 @@
 # A copy is drawn in parts of whole subjects, each from its own seed, and the parts are joined or
 # written to files. Their size depends on the model alone, so neither threads nor workers change it.
 
-part_cells <- 4e6
+part_cells <- 2e6
 
 subject_cells <- function(model) {
   counts <- model$layout$clock$visits
@@ -14,7 +14,7 @@ copy_size <- function(model, n, given) n %||% given_count(given) %||% model$n_su
 plan_parts <- function(model, n, given, call, part_size = NULL) {
   cells <- subject_cells(model)
   # Threads share out subjects, so a part needs many even if each is large.
-  most <- part_size %||% ceiling(max(part_cells / cells, min(2048, 5 * part_cells / cells)))
+  most <- part_size %||% ceiling(max(part_cells / cells, min(2048, 10 * part_cells / cells)))
   is_thesis <- inherits(model, "longsynth_thesis")
   if (is_thesis) {
     check_full_method(given, "given", call)
@@ -185,6 +185,7 @@ file_bytes <- function(frame, format) {
   path <- withr::local_tempfile()
   frame <- as.data.frame(frame)
   if (format == "csv") {
+    frame[] <- lapply(frame, function(x) if (inherits(x, "hms")) as.character(x) else x)
     data.table::fwrite(frame, path, scipen = 15, showProgress = FALSE, nThread = thread_count())
   } else {
     frame[] <- lapply(frame, function(x) if (inherits(x, "integer64")) x else unwrapped(x, "value"))

@@ -13,7 +13,7 @@
 #' @param dir A new or empty folder. If it is given, each copy is written there in parts, and is
 #'   never in memory at once. See [large_cohorts].
 #' @param format The parts' format: `"csv"`, or `"parquet"`, which needs the nanoparquet package.
-#' @param part_size The most subjects in a part. By default a part has about 4 million values.
+#' @param part_size The most subjects in a part. By default a part has about 2 million values.
 #' @returns A list of `nsim` data frames, each as [synthesize()] describes. With `dir`, a list of
 #'   `nsim` vectors with the paths of each copy's parts.
 #' @examplesIf requireNamespace("survival", quietly = TRUE)

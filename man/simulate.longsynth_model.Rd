@@ -39,7 +39,7 @@ never in memory at once. See \link{large_cohorts}.}
 
 \item{format}{The parts' format: \code{"csv"}, or \code{"parquet"}, which needs the nanoparquet package.}
 
-\item{part_size}{The most subjects in a part. By default a part has about 4 million values.}
+\item{part_size}{The most subjects in a part. By default a part has about 2 million values.}
 }
 \value{
 A list of \code{nsim} data frames, each as \code{\link[=synthesize]{synthesize()}} describes. With \code{dir}, a list of

@@ -158,8 +158,8 @@ test_that("a copy is written in parts with ids of its own", {
 test_that("a copy of several parts is one frame", {
   real <- data.frame(id = factor(rep(1:30, each = 2)), day = 1:2, x = c("a", "b", "b"))
   real[paste0("k", 1:400)] <- TRUE
-  fake <- simulate(fit_quickly(real), n = 5200)[[1]]
-  expect_identical(as.integer(fake$id), rep(1:5200, each = 2))
+  fake <- simulate(fit_quickly(real), n = 2600)[[1]]
+  expect_identical(as.integer(fake$id), rep(1:2600, each = 2))
   expect_setequal(fake$x, real$x)
 })
 
