@@ -14,11 +14,11 @@
 #' | More | | Files, `simulate(dir = )` and a [future::plan()] |
 #'
 #' * **From a data frame**, allow memory for 4 times its [object.size()], the frame and one copy
-#'   included, and 300 MB at the least.
+#'   included, and 500 MB at the least.
 #' * **From files**, allow 4 times the largest file as a data frame, about 100 bytes a subject, and
-#'   300 MB. Files of a few million rows each work well. [tempdir()] needs room for the whole
+#'   500 MB. Files of a few million rows each work well. [tempdir()] needs room for the whole
 #'   cohort, at 4 to 8 bytes a value.
-#' * **Each worker** holds one block or part: about 300 MB, and more with over 100 columns.
+#' * **Each worker** holds one block or part: allow 500 MB, and more with over 100 columns.
 #' * **Time** is best found by trial. Fit 10,000 and 20,000 subjects, and extend the line.
 #'
 #' @section Threads and workers:

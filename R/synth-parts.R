@@ -56,7 +56,8 @@ draw_parts <- function(model, plan, nsim, finish, receive, call) {
     receive = function(result, i) {
       receive(result, (i - 1) %/% n_parts + 1, number(i))
       report(partway("Drawing", i, nsim * n_parts))
-      if (n_parts > 1) release_scratch()
+      # What a fit has just left behind is no longer young.
+      if (n_parts > 1) release_scratch(full = i == 1)
     },
     batch = part_cells / (plan$subject_cells * plan$sizes[1])
   )

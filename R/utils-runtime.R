@@ -14,7 +14,7 @@ local_optional_seed <- function(seed, envir = parent.frame()) {
 
 # Beside a large cohort, R would let the garbage of many blocks pile up. Collecting only the young
 # objects takes a few milliseconds.
-release_scratch <- function() invisible(gc(verbose = FALSE, full = FALSE))
+release_scratch <- function(full = FALSE) invisible(gc(verbose = FALSE, full = full))
 
 # A progress bar whose `report()` names the stage now running. It shows in interactive use only,
 # once the work has taken a few seconds.

@@ -124,7 +124,7 @@ compare_codes <- function(real, copy) {
   })
   c(
     lost = sum(prevalence[[2]] == 0),
-    error = mean(abs(prevalence[[2]] / prevalence[[1]] - 1)),
+    error = sum(abs(prevalence[[2]] - prevalence[[1]])) / sum(prevalence[[1]]),
     unlist(pairs)
   )
 }
@@ -137,7 +137,7 @@ sparse_codes <- function() {
   show_size(paste(count(2e4), "x 10 x 1,000 rare codes"), run)
   measures <- c(
     lost = "codes that never occur",
-    error = "mean relative error of prevalences",
+    error = "relative error of prevalences",
     visit.agreement = "pairs in a visit, correlation with real",
     visit.strength = "the strongest 1%, share of real strength",
     subject.agreement = "pairs in a subject, correlation with real",
