@@ -128,7 +128,8 @@ pruning_table <- function(full, gains, n) {
   in_order <- order(-full$complexity, method = "radix")
   splits <- findInterval(-full$costs, -full$complexity[in_order], left.open = TRUE)
   table <- list(
-    cp = full$costs / root,
+    # Rounded up, so that a refit at this `cp` prunes the split that set it.
+    cp = pmin.int(full$costs / root * (1 + 1e-12), 1),
     splits = splits,
     error = pmax(full$risk[1] - c(0, cumsum(gains[in_order]))[splits + 1L], 0) / root
   )
