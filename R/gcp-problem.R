@@ -106,13 +106,6 @@ gcp_evaluate <- function(problem, factors, order = 0L) {
   .Call(ffi_gcp_evaluate, problem, factors, order, thread_count())
 }
 
-# The Newton step to subtract from the one free mode, from its loss's `gradient` and `hessian`.
-# Standard normal `noise` in the system adds a draw from the Laplace approximation.
-gcp_newton <- function(problem, factors, system) {
-  problem <- problem_at_rank(problem, factor_rank(factors))
-  .Call(ffi_gcp_newton, problem, factors, system, thread_count())
-}
-
 # The weight of the observed cells in each row of each mode.
 row_weights <- function(problem) {
   tensor <- problem$tensor

@@ -1,17 +1,16 @@
-# The synthesizer's decomposition of a subject x slice x slot tensor, block by block. Only the
-# shared factors, list(slices, slots), outlive a block.
+# The synthesizer's decomposition of a subject x slice x slot tensor, on the first block. Only the
+# factors that subjects share, list(slices, slots), are kept.
 
 # A standard normal prior on the subjects. The shared penalties grow with the cohort, which keeps
 # subject rows near that scale and stops a component from serving only a few subjects.
-cohort_problem <- function(tensor, n_subjects = tensor$dim[1]) {
+cohort_problem <- function(tensor) {
+  n_subjects <- tensor$dim[1]
   ridge <- c(1, n_subjects / 12, n_subjects / 4 / tensor$dim[3])
   new_problem(tensor, ridge / 2, c(0, 0, n_subjects / 4) / 2)
 }
 
 # Returns the shared factors, or NULL at rank 0.
-fit_factors <- function(tensors, rank, n_subjects) {
-  tensor <- tensors$first
-  tensors$report("Decomposing the tensor")
+fit_factors <- function(tensor, rank) {
   shared <- if (is.null(rank)) {
     search_shared_rank(tensor, max_rank = tensor$dim[1] %/% 10L)
   } else {
@@ -20,13 +19,7 @@ fit_factors <- function(tensors, rank, n_subjects) {
   if (is.null(shared)) {
     return(NULL)
   }
-  shared <- shared_factors(sweep_factors(
-    cohort_problem(tensor),
-    with_subjects(shared, tensor),
-    3e-4,
-    15L
-  ))
-  if (tensors$n > 1) refine_shared(tensors, shared, n_subjects) else shared
+  shared_factors(sweep_factors(cohort_problem(tensor), with_subjects(shared, tensor), 3e-4, 15L))
 }
 
 shared_factors <- function(factors) list(slices = factors[[2]], slots = factors[[3]])
@@ -66,7 +59,10 @@ search_shared_rank <- function(tensor, max_rank, max_subjects = 1000L) {
   least <- start <- gcp_evaluate(testing, lapply(tensor$dim, function(n) matrix(0, n, 1)))$loss
   chosen <- factors <- NULL
   chosen_rank <- failures <- 0L
-  for (rank in Filter(function(rank) rank <= max_rank, c(1L, 2L, 3L, 4L, 6L, 8L, 12L, 16L))) {
+  for (rank in Filter(
+    function(rank) rank <= max_rank,
+    c(1L, 2L, 3L, 4L, 6L, 8L, 12L, 16L, 24L, 32L)
+  )) {
     factors <- sweep_factors(training, widen_factors(factors, tensor$dim, rank), 1e-3, 6L)
     loss <- gcp_evaluate(testing, factors)$loss
     # Each further component must add a fiftieth to what the others have gained.
@@ -80,31 +76,4 @@ search_shared_rank <- function(tensor, max_rank, max_subjects = 1000L) {
     }
   }
   chosen
-}
-
-# The factors with each subject's row at its optimum.
-settle_subjects <- function(problem, shared) {
-  factors <- with_subjects(shared, problem$tensor)
-  enough <- 1e-4 * problem$tensor$dim[1]
-  gcp_solve(only_free(problem, 1), factors, "als", 12L, blocks = "own", negligible = enough)$factors
-}
-
-# The loss's derivatives in one mode, without the penalty.
-loss_derivatives <- function(problem, factors, mode) {
-  problem$ridge[] <- problem$smooth[] <- 0
-  lapply(gcp_evaluate(only_free(problem, mode), factors, 2L)[c("gradient", "hessian")], `[[`, mode)
-}
-
-# Takes shared factors that fit one block to the whole cohort, from derivatives summed over blocks.
-refine_shared <- function(tensors, shared, n_subjects) {
-  whole <- cohort_problem(tensors$first, n_subjects)
-  for (mode in 2:3) {
-    sums <- sum_blocks(tensors, "Refining the decomposition", function(tensor) {
-      problem <- cohort_problem(tensor)
-      loss_derivatives(problem, settle_subjects(problem, shared), mode)
-    })
-    step <- gcp_newton(only_free(whole, mode), with_subjects(shared, tensors$first), sums)
-    shared[[mode - 1]] <- shared[[mode - 1]] - step
-  }
-  shared
 }

@@ -81,8 +81,8 @@ plan_endings <- function(counts, least) {
   )
 }
 
-# Adds the columns that follow a visit's values: the ending, the tail and the offset.
-add_sequels <- function(layout, cohorts, schema, declared, offsets) {
+# Adds the columns that follow a visit's values: the ending, the tail, and the `sequels` of timing.
+add_sequels <- function(layout, cohorts, schema, declared) {
   outcomes <- map_blocks(cohorts, function(cohort, i) subject_outcomes(cohort, schema, declared))
   has_tail <- !is.null(cohorts$first$outcomes$follow_up)
   visits <- layout$clock$visits
@@ -105,7 +105,8 @@ add_sequels <- function(layout, cohorts, schema, declared, offsets) {
     sequels$tail <- layout_column(fit_inner_margins(tails, entry$codec$whole, fallback = 0)[[1]])
     layout$clock <- with_tail_scale(layout$clock, entry, schema[[declared$time]])
   }
-  sequels$offset <- if (!is.null(offsets)) layout_column(offsets)
+  sequels <- c(sequels, Map(layout_column, layout$sequels, names(layout$sequels) == "round"))
+  layout$sequels <- NULL
   layout$clock[names(sequels)] <- length(layout$columns) + seq_along(sequels) - 1L
   layout$columns <- c(layout$columns, unname(sequels))
   layout$endings <- plan$endings
@@ -117,7 +118,7 @@ add_sequels <- function(layout, cohorts, schema, declared, offsets) {
       cohort$values,
       list(on_last_rows(of_key[outcome_keys(own)], 0)),
       if (has_tail) list(on_last_rows(own$tail, NA_real_)),
-      if (!is.null(cohort$offset)) list(cohort$offset)
+      unname(cohort$sequels)
     )
     cohort
   })

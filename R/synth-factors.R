@@ -8,10 +8,7 @@ slice_kinds <- c(
   missing = "bernoulli_logit"
 )
 synthesis_losses <- c("gaussian", "poisson_log", "bernoulli_logit")
-tensor_slots <- 8L
 max_indicators <- 12L
-# Errors are correlated over time and between slices, so a value counts for less than a whole one.
-value_worth <- 1 / 3
 
 # The loss for a varying column's values.
 default_loss <- function(entry) {
@@ -65,22 +62,26 @@ assign_losses <- function(schema, loss, call) {
   schema
 }
 
-# The slices of one visit column, each with its mean and the weight that gives it unit dispersion.
+# The slices of one visit column. Each has its mean, and the `weight` of one value. That is a third
+# of what would give it unit dispersion, as errors `overlap` over time and between slices; but the
+# rarer an event, the nearer it is to independent evidence.
 column_slices <- function(index, margin, loss, missing) {
   slices <- function(kind, mean, cell = 0L, weight = 1) {
     n <- length(mean)
+    overlap <- if (kind == "indicator") pmin(1, 10 * pmin(mean, 1 - mean)) else rep(1, n)
     list(
       column = rep(index, n),
       kind = rep(kind, n),
       cell = rep_len(cell, n),
       mean = mean,
-      weight = rep(weight, n)
+      overlap = overlap,
+      weight = weight / (1 + 2 * overlap)
     )
   }
   n_cells <- length(margin$share)
   values <- if (n_cells == 1) {
     slices("score", numeric())
-  } else if (loss == "bernoulli_logit") {
+  } else if (loss == "bernoulli_logit" || n_cells == 2) {
     cells <- if (n_cells == 2) 2L else seq_len(min(n_cells, max_indicators))
     slices("indicator", margin$share[cells], cells - 1L)
   } else if (loss == "poisson_log") {
@@ -117,16 +118,28 @@ slice_offsets <- function(slices) {
   offsets
 }
 
+# A wide tensor has fewer slots, which bounds its cost.
 cohort_tensor <- function(cohort, layout, slices) {
-  kind <- slice_codes(slices)
-  plan <- list(n_slots = tensor_slots, column = slices$column, kind = kind, cell = slices$cell)
+  n_slots <- max(2L, min(8L, 800L %/% length(slices$kind)))
+  plan <- list(
+    n_slots = n_slots,
+    column = slices$column,
+    kind = slice_codes(slices),
+    cell = slices$cell
+  )
   tensor <- .Call(ffi_tensor, layout, cohort, plan, thread_count())
   loss <- unname(slice_kinds[slices$kind])
   losses <- lapply(loss_makers[synthesis_losses], function(make) make())
-  # A slot's many values are worth at most twice one. Squared error is twice a log-likelihood.
-  weight <- 2 * value_worth * tensor$count / (tensor$count + 1)
-  weight <- weight * rep(slices$weight / ifelse(loss == "gaussian", 2, 1), each = nrow(weight))
-  dim <- c(length(tensor$start) - 1L, length(loss), tensor_slots)
+  # Squared error is twice a log-likelihood.
+  one <- slices$weight / ifelse(loss == "gaussian", 2, 1)
+  weight <- tensor$count
+  for (j in seq_along(one)) {
+    weight[, j] <- one[j] *
+      weight[, j] *
+      (1 + slices$overlap[j]) /
+      (1 + weight[, j] * slices$overlap[j])
+  }
+  dim <- c(length(tensor$start) - 1L, length(loss), n_slots)
   layout <- ragged_layout(dim, cbind(row_owners(tensor$start), tensor$slot + 1L))
   layout$offset <- slice_offsets(slices)
   codes <- match(loss, synthesis_losses)
@@ -135,11 +148,11 @@ cohort_tensor <- function(cohort, layout, slices) {
 
 # Fits the factors that all subjects share. A subject's own are learnt as it is walked
 # (src/synth/filter.h).
-add_factors <- function(layout, cohorts, schema, rank, n_subjects) {
+add_factors <- function(layout, cohorts, schema, rank) {
   slices <- plan_slices(layout, schema)
   factors <- if (length(slices$kind) && !isTRUE(rank == 0)) {
-    tensors <- map_blocks(cohorts, function(cohort, i) cohort_tensor(cohort, layout, slices))
-    fit_factors(tensors, rank, n_subjects)
+    cohorts$report("Decomposing the tensor")
+    fit_factors(cohort_tensor(cohorts$first, layout, slices), rank)
   }
   if (is.null(factors)) {
     return(layout)
@@ -156,7 +169,7 @@ add_factors <- function(layout, cohorts, schema, rank, n_subjects) {
       rank = ncol(factors$slices),
       kind = slice_codes(slices),
       offset = slice_offsets(slices),
-      weight = slices$weight * value_worth
+      weight = slices$weight
     )
   )
   layout

@@ -1,6 +1,6 @@
 # The layout is the model as C sees it (src/synth/layout.h): numbered columns in drawing order.
 #
-#   baseline columns, entry | gap, varying columns | ending, tail, offset
+#   baseline columns, entry, phase | gap, varying columns | ending, tail, round, offset
 #
 # A cohort is one block in that order: list(start, values, time, follow_up). Indices count from 0.
 
@@ -45,7 +45,10 @@ new_layout <- function(schema, declared, timing, least) {
     entry = length(drawn$baseline),
     event = which(drawn$baseline %in% declared$event) - 1L,
     tail = integer(),
+    round = integer(),
     offset = integer(),
+    period = 0,
+    reach = 0,
     tail_end = 0,
     tail_per_time = 0
   )
@@ -53,6 +56,7 @@ new_layout <- function(schema, declared, timing, least) {
     columns = unname(columns),
     n_subject_columns = length(drawn$baseline) + 1L,
     min_subjects = least,
+    sequels = timing[names(timing) == "offset"],
     clock = c(places, new_clock(schema[[declared$time]], timing))
   )
 }
@@ -61,7 +65,7 @@ varying_places <- function(layout) {
   seq_len(layout$clock$ending)[-seq_len(layout$n_subject_columns + 1L)]
 }
 
-# These also have the `outcomes` and `offset` from which add_sequels() makes the last columns.
+# These also have the `outcomes` and `sequels` from which add_sequels() makes the last columns.
 cohort_blocks <- function(blocks, schema, declared, schedule) {
   drawn <- drawing_order(schema)
   outcomes <- outcome_names(schema, declared)
@@ -79,7 +83,7 @@ cohort_blocks <- function(blocks, schema, declared, schedule) {
       time = timing$time,
       follow_up = follow_up_times(schema, declared, baseline, length(timing$entry)),
       outcomes = values_of(outcomes),
-      offset = timing$offset
+      sequels = timing[names(timing) == "offset"]
     )
   })
 }

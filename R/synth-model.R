@@ -12,7 +12,7 @@ fit_model <- function(cohort, declared, rank, loss, call, sampler = "trees") {
   schema <- assign_losses(fit_schema(blocks, cohort$columns, declared, call), loss, call)
   schema <- mark_outcomes(schema, declared, blocks$first)
   walk <- plan_walk(blocks, schema, declared)
-  layout <- add_factors(walk$layout, walk$cohorts, schema, rank, n_subjects)
+  layout <- add_factors(walk$layout, walk$cohorts, schema, rank)
   layout <- add_sources(layout, walk$cohorts$first, sampler == "trees")
 
   structure(
@@ -38,7 +38,8 @@ plan_walk <- function(blocks, schema, declared) {
   cohorts <- cohort_blocks(blocks, schema, declared, schedule)
   layout <- new_layout(schema, declared, timing, blocks$least)
   layout$clock$never_empty <- visits_never_empty(cohorts, schema)
-  walk <- add_sequels(layout, cohorts, schema, declared, timing$offset)
+  walk <- add_rounds(layout, cohorts, time)
+  walk <- add_sequels(walk$layout, walk$cohorts, schema, declared)
   walk$layout <- add_dynamics(walk$layout, walk$cohorts$first)
   walk
 }

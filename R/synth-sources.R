@@ -2,19 +2,21 @@
 # wide one, the most strongly associated, so that the cost per cell stays bounded.
 
 max_sources <- c(subject = 24L, visit = 16L)
+least_association <- 2 # in standard errors
 
 # Subject columns need none unless the trees draw them.
 add_sources <- function(layout, cohort, by_trees = TRUE) {
   n_subject <- layout$n_subject_columns
   visit <- if (length(layout$columns) > n_subject) varying_places(layout)
   is_wide <- n_subject > max_sources[["subject"]] || length(visit) > max_sources[["visit"]]
-  strength <- if (is_wide) column_associations(layout, cohort)
+  strength <- if (is_wide) .Call(ffi_associate_columns, layout, cohort, thread_count())
 
   strongest <- function(j, candidates, part, most) {
     if (length(candidates) <= most) {
       return(candidates)
     }
-    sort(candidates[order(-strength[[part]][candidates, j])[seq_len(most)]])
+    errors <- strength[[part]][candidates, j]
+    sort(utils::head(candidates[order(-errors)], min(most, sum(errors > least_association))))
   }
   for (j in which(by_trees | seq_along(layout$columns) > n_subject)) {
     for (part in c("value", "mask")) {
@@ -33,52 +35,4 @@ add_sources <- function(layout, cohort, by_trees = TRUE) {
     }
   }
   layout
-}
-
-# For each column's `value` and its `mask`, the largest absolute correlation with each other column,
-# on a sample of the visits.
-column_associations <- function(layout, cohort, max_visits = 5000L) {
-  n_visits <- length(cohort$time)
-  rows <- sort(sample.int(n_visits, min(n_visits, max_visits)))
-  owners <- findInterval(rows - 1L, cohort$start)
-  views <- lapply(seq_along(layout$columns), function(j) {
-    column_view(
-      layout$columns[[j]],
-      cohort$values[[j]][if (j <= layout$n_subject_columns) owners else rows]
-    )
-  })
-  owner <- rep(seq_along(views), vapply(views, ncol, 0L))
-  is_mask <- !duplicated(owner, fromLast = TRUE)
-  x <- scale(do.call(cbind, views), scale = FALSE)
-  x[is.na(x)] <- 0
-  size <- sqrt(colSums(x^2))
-  informative <- size > 1e-8
-  correlation <- matrix(0, ncol(x), ncol(x))
-  correlation[informative, informative] <- abs(crossprod(x[, informative, drop = FALSE])) /
-    tcrossprod(size[informative])
-
-  by_source <- largest_by_group(correlation, owner)
-  list(
-    value = t(largest_by_group(t(by_source[, !is_mask, drop = FALSE]), owner[!is_mask])),
-    mask = by_source[, is_mask, drop = FALSE]
-  )
-}
-
-# Mid-ranks, or indicators of the commonest categories; then whether the value is missing.
-column_view <- function(column, values) {
-  cells <- margin_cells(column$margin, values)
-  share <- column$margin$share
-  view <- if (column$nominal && length(share) > 2) {
-    outer(cells, seq_len(min(4L, length(share))), `==`)
-  } else {
-    (cumsum(share) - share / 2)[cells]
-  }
-  cbind(view, is.na(values))
-}
-
-largest_by_group <- function(x, group) {
-  rows <- lapply(split(seq_along(group), group), function(i) {
-    do.call(pmax, asplit(x[i, , drop = FALSE], 1))
-  })
-  do.call(rbind, rows)
 }

@@ -9,6 +9,7 @@ add_dynamics <- function(layout, cohort) {
     column <- layout$columns[[j]]
     is_category <- column$nominal || length(column$margin$share) <= 2
     column$dynamics <- if (!is_category) dynamics[, j]
+    # Too few first values would teach a category nothing about the others.
     column$pooled <- is_category && n_subjects < 300
     layout$columns[[j]] <- column
   }
@@ -28,48 +29,49 @@ fit_steps <- function(layout, cohorts) {
   lapply(steps, `[`, c("left", "right", "trend", "tree", "leaves"))
 }
 
-# `n` of the blocks, evenly spaced, each with its `number` among them.
+# `n` of the blocks, evenly spaced.
 some_blocks <- function(blocks, n) {
   at <- round(seq(1, blocks$n, length.out = n))
   finish <- blocks$finish
-  numbered <- function(block, i) c(block, number = i)
-  new_blocks(
-    n,
-    function(i) blocks$fetch(at[i]),
-    blocks$report,
-    blocks$least,
-    function(block, i) numbered(finish(block, at[i]), i),
-    numbered(blocks$first, 1L)
-  )
+  read <- function(i) blocks$fetch(at[i])
+  new_blocks(n, read, blocks$report, blocks$least, function(x, i) finish(x, at[i]), blocks$first)
 }
 
-# The curvature costs far more than the gradient, and need not be as exact.
-refit_trends <- function(layout, steps, cohorts, curvature_rows = 2e5) {
-  every <- max(1, floor(cohorts$n / ceiling(curvature_rows / length(cohorts$first$time))))
-  sums <- sum_blocks(cohorts, "Fitting trends", add = add_trend_sums, function(cohort) {
-    is_sampled <- (cohort$number - 1) %% every == 0
-    n <- length(cohort$start) - 1
-    list(
-      subjects = c(n, n * is_sampled),
-      steps = .Call(ffi_sum_trends, layout, steps, cohort, is_sampled, thread_count())
+# Newton steps, until few trends still move. The curvature costs far more than the gradient and
+# need not be as exact, so it comes once, from some of the blocks.
+refit_trends <- function(layout, steps, cohorts, curvature_rows = 9e4, most_steps = 4L) {
+  sum_over <- function(cohorts, curvature) {
+    sum_blocks(cohorts, "Fitting trends", function(cohort) {
+      sums <- if (curvature) {
+        .Call(ffi_sum_curvatures, layout, steps, cohort, thread_count())
+      } else {
+        .Call(ffi_sum_gradients, layout, steps, cohort, thread_count())
+      }
+      list(subjects = length(cohort$start) - 1, steps = sums)
+    })
+  }
+  n <- min(cohorts$n, ceiling(curvature_rows / length(cohorts$first$time)))
+  some <- sum_over(some_blocks(cohorts, n), TRUE)
+  for (i in seq_len(most_steps)) {
+    all <- sum_over(cohorts, FALSE)
+    sums <- list(
+      gradients = all$steps,
+      curvatures = lapply(some$steps, `*`, all$subjects / some$subjects),
+      growth = all$subjects / (length(cohorts$first$start) - 1)
     )
-  })
-  scale <- sums$subjects[1] / sums$subjects[2]
-  scaled <- lapply(sums$steps, function(x) {
-    replace(x, "hessian", list(lapply(x$hessian, `*`, scale)))
-  })
-  growth <- sums$subjects[1] / (length(cohorts$first$start) - 1)
-  trends <- .Call(ffi_update_trends, layout, steps, scaled, growth, thread_count())
-  Map(function(step, trend) replace(step, "trend", list(trend)), steps, trends)
+    trends <- .Call(ffi_update_trends, layout, steps, sums, thread_count())
+    moves <- unlist(Map(trend_move, steps, trends))
+    steps <- Map(function(step, trend) replace(step, "trend", list(trend)), steps, trends)
+    if (mean(moves > 0.25) < 0.25 || !length(moves)) break
+  }
+  steps
 }
 
-add_trend_sums <- function(a, b) {
-  if (is.list(a)) {
-    Map(add_trend_sums, a, b)
-  } else if (length(b)) {
-    a + b
-  } else {
-    a
+# Roughly how far a yes-or-no step's log odds move.
+trend_move <- function(step, trend) {
+  if (!length(trend$scale) && length(trend$location) > 1) {
+    change <- (trend$location - step$trend$location)[-1]
+    max(abs(change) * pmin(3 * sqrt(step$variance[-1]), 1))
   }
 }
 

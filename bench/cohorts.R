@@ -1,7 +1,7 @@
 # The real cohorts, from the shared folder beside the project. Needs data.table.
 shared <- file.path("..", "shared")
 yardstick <- new.env()
-for (file in c("cohorts.R", "score.R")) {
+for (file in c("cohorts.R", "score.R", "validity.R")) {
   sys.source(file.path(shared, "yardstick", file), yardstick)
 }
 

@@ -60,7 +60,6 @@ SEXP ffi_diagnose_draws(SEXP draws, SEXP threads);
 
 SEXP ffi_gcp_solve(SEXP problem, SEXP factors, SEXP plan, SEXP threads);
 SEXP ffi_gcp_evaluate(SEXP problem, SEXP factors, SEXP order, SEXP threads);
-SEXP ffi_gcp_newton(SEXP problem, SEXP factors, SEXP system, SEXP threads);
 
 SEXP ffi_gcp_model(SEXP layout, SEXP factors, SEXP threads);
 SEXP ffi_gcp_survey(SEXP tensor, SEXP threads);
@@ -78,11 +77,13 @@ SEXP ffi_survey_cells(SEXP values, SEXP start, SEXP lower, SEXP threads);
 SEXP ffi_screen_pairs(SEXP table, SEXP threads);
 
 SEXP ffi_tensor(SEXP layout, SEXP cohort, SEXP plan, SEXP threads);
+SEXP ffi_associate_columns(SEXP layout, SEXP cohort, SEXP threads);
 SEXP ffi_fit_dynamics(SEXP layout, SEXP cohort, SEXP threads);
 SEXP ffi_fit_steps(SEXP layout, SEXP cohort, SEXP threads);
-SEXP ffi_sum_trends(SEXP layout, SEXP steps, SEXP cohort, SEXP curvature, SEXP threads);
-SEXP ffi_update_trends(SEXP layout, SEXP steps, SEXP sums, SEXP growth, SEXP threads);
+SEXP ffi_sum_gradients(SEXP layout, SEXP steps, SEXP cohort, SEXP threads);
+SEXP ffi_sum_curvatures(SEXP layout, SEXP steps, SEXP cohort, SEXP threads);
 SEXP ffi_sum_leaves(SEXP layout, SEXP steps, SEXP cohort, SEXP threads);
+SEXP ffi_update_trends(SEXP layout, SEXP steps, SEXP sums, SEXP threads);
 SEXP ffi_update_leaves(SEXP layout, SEXP steps, SEXP sums);
 SEXP ffi_draw_subjects(SEXP layout, SEXP steps, SEXP n, SEXP seed, SEXP threads);
 SEXP ffi_draw_visits(SEXP layout, SEXP steps, SEXP subjects, SEXP seed, SEXP threads);

@@ -143,34 +143,3 @@ SEXP ffi_gcp_evaluate(SEXP problem_, SEXP factors_, SEXP order, SEXP threads) {
   UNPROTECT(1);
   return out;
 }
-
-/* Solves the Newton system of the one free mode, given its rows' Hessians and a right side, which
- * may be sums over other tensors too. With `noise`, adds a draw from the Laplace approximation. */
-SEXP ffi_gcp_newton(SEXP problem_, SEXP factors_, SEXP system, SEXP threads) {
-  gcp_problem problem;
-  const double *factors = as_problem(problem_, factors_, threads, &problem);
-  const gcp_shape *shape = &problem.shape;
-  const size_t mode = field_size(problem_, "free", 1, shape->n_modes) - 1;
-  const size_t n = mode_rows(shape, mode), rank = shape->rank;
-  const double *hessian = field_finite(system, "hessian", n * packed_size(rank));
-  const double *given[2] = {field_finite(system, "gradient", n * rank), NULL};
-  if (!Rf_isNull(field(system, "noise"))) given[1] = field_finite(system, "noise", n * rank);
-  problem.complete = false;
-  penalty_price(&problem.penalty, shape, factors, problem.grams.norms);
-  gcp_metric metric = metric_new(&problem, 0);
-  metric_request(&metric, true, &(gcp_pass){0});
-  double *rows[3];
-  for (size_t k = 0; k < 3; k++) rows[k] = NEW(double, shape_length(shape));
-  for (size_t i = 0, row = shape->first[mode]; i < n; i++, row++) {
-    for (size_t r = 0; r < rank; r++) {
-      double *to = metric.hessians + row * shape->triangle + triangle_row(r, shape->lanes);
-      for (size_t s = 0; s <= r; s++) to[s] = *hessian++;
-      for (size_t k = 0; k < 2 && given[k]; k++) {
-        rows[k][row * shape->stride + r] = given[k][r * n + i];
-      }
-    }
-  }
-  penalty_add_gradient(&problem.penalty, shape, factors, mode, rows[0]);
-  metric_solve(&metric, mode, &(metric_system){rows[0], rows[2], NULL, given[1] ? rows[1] : NULL});
-  return VECTOR_ELT(wrap_factors(shape, rows[2], problem.free), (R_xlen_t)mode);
-}

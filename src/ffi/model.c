@@ -5,6 +5,7 @@
 #include "synth/dynamics.h"
 #include "synth/leaves.h"
 
+#include <float.h>
 #include <limits.h>
 #include <math.h>
 
@@ -60,11 +61,13 @@ static schedule_layout as_schedule(SEXP x) {
 
 static clock_layout as_clock(SEXP x, const layout *l) {
   const size_t gap = l->n_subject_columns;
-  if (!layout_has_visits(l)) return (clock_layout){.ending = NONE, .tail = NONE, .offset = NONE};
+  if (!layout_has_visits(l))
+    return (clock_layout){.ending = NONE, .tail = NONE, .round = NONE, .offset = NONE};
   const clock_layout clock = {.entry = field_size(x, "entry", 0, gap - 1),
                               .event = field_optional(x, "event", gap),
                               .ending = field_size(x, "ending", gap + 1, l->n_columns - 1),
                               .tail = field_optional(x, "tail", l->n_columns),
+                              .round = field_optional(x, "round", l->n_columns),
                               .offset = field_optional(x, "offset", l->n_columns),
                               .time = as_margin(field(x, "time")),
                               .elapsed = as_margin(field(x, "elapsed")),
@@ -74,14 +77,17 @@ static clock_layout as_clock(SEXP x, const layout *l) {
                               .least_gap = *field_finite(x, "least_gap", 1),
                               .unit = *field_finite(x, "unit", 1),
                               .span = *field_finite(x, "span", 1),
+                              .period = field_number(x, "period", 0, DBL_MAX),
+                              .reach = field_number(x, "reach", 0, DBL_MAX),
                               .tail_end = *field_finite(x, "tail_end", 1),
                               .tail_per_time = *field_finite(x, "tail_per_time", 1),
                               .never_empty = field_flag(x, "never_empty")};
-  const size_t after_tail = clock.ending + 1 + (clock.tail != NONE);
-  require(clock.unit > 0 && clock.span > 0, "clock");
-  require(clock.tail == NONE || clock.tail == clock.ending + 1, "tail");
-  require(clock.offset == NONE || clock.offset == after_tail, "offset");
-  require(after_tail + (clock.offset != NONE) == l->n_columns, "ending");
+  const size_t sequels[] = {clock.tail, clock.round, clock.offset};
+  size_t next = clock.ending + 1;
+  for (size_t i = 0; i < 3; i++) require(sequels[i] == NONE || sequels[i] == next++, "ending");
+  require(next == l->n_columns && clock.unit > 0 && clock.span > 0, "clock");
+  require(clock.round == NONE || (clock.offset != NONE && clock.reach > 0 && clock.period > 0),
+          "round");
   require(clock.visits.lower[0] >= 1 && clock.visits.upper[clock.visits.n_cells - 1] <= 1e6,
           "visits");
   return clock;
@@ -141,6 +147,7 @@ conditional *as_steps(SEXP x, const layout *l) {
     }
     c->tree = as_tree(field(step, "tree"), TREE_PLAIN, n + N_EXTRAS, (1 << STEP_DEPTH) - 1);
     c->leaves = field_finite(step, "leaves", (c->tree.n_splits + 1) * leaf_size(c));
+    route_prepare(&c->tree, &c->terms, c->tests = NEW(node_test, tree_nodes(&c->tree)));
   }
   return steps;
 }

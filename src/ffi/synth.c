@@ -1,15 +1,14 @@
-#include "base/cholesky.h"
 #include "base/memory.h"
 #include "ffi/entries.h"
 #include "ffi/model.h"
 #include "ffi/rules.h"
+#include "synth/associations.h"
 #include "synth/draw.h"
 #include "synth/dynamics.h"
 #include "synth/fit.h"
 #include "synth/leaves.h"
 #include "synth/sums.h"
 #include "synth/tensor.h"
-#include "synth/trend.h"
 
 #include <limits.h>
 
@@ -41,6 +40,17 @@ SEXP ffi_tensor(SEXP layout_, SEXP cohort_, SEXP plan_, SEXP threads) {
   return out;
 }
 
+SEXP ffi_associate_columns(SEXP layout_, SEXP cohort_, SEXP threads) {
+  use_threads(threads);
+  const layout *l = as_layout(layout_);
+  const cohort people = as_cohort(cohort_, l);
+  SEXP out = PROTECT(NAMED_LIST("value", "mask"));
+  double *value = put_matrix(out, 0, l->n_columns, l->n_columns);
+  associate_columns(l, &people, value, put_matrix(out, 1, l->n_columns, l->n_columns));
+  UNPROTECT(1);
+  return out;
+}
+
 /* A column of parameters for each of the layout's. */
 SEXP ffi_fit_dynamics(SEXP layout_, SEXP cohort_, SEXP threads) {
   use_threads(threads);
@@ -65,78 +75,65 @@ SEXP ffi_fit_steps(SEXP layout_, SEXP cohort_, SEXP threads) {
   return out;
 }
 
-/* Without `curvature`, the Hessians are empty. */
-SEXP ffi_sum_trends(SEXP layout_, SEXP steps_, SEXP cohort_, SEXP curvature, SEXP threads) {
-  use_threads(threads);
-  const layout *l = as_layout(layout_);
-  const conditional *steps = as_steps(steps_, l);
-  const cohort people = as_cohort(cohort_, l);
-  trend_sums *sums = NEW(trend_sums, l->n_steps);
-  SEXP out = PROTECT(new_list(l->n_steps));
-  for (size_t i = 0; i < l->n_steps; i++) {
-    SEXP step = SET_VECTOR_ELT(out, (R_xlen_t)i, NAMED_LIST("gradient", "hessian", "loss"));
-    SEXP gradient = SET_VECTOR_ELT(step, 0, new_list(N_PARTS));
-    SEXP hessian = SET_VECTOR_ELT(step, 1, new_list(N_PARTS));
-    for (size_t part = 0; part < N_PARTS; part++) {
-      const size_t p = steps[i].trend.part[part] ? steps[i].terms.n : 0;
-      sums[i].gradient[part] = put_doubles(gradient, part, p);
-      const size_t size = Rf_asLogical(curvature) ? packed_size(p) : 0;
-      double *packed = put_doubles(hessian, part, size);
-      sums[i].hessian[part] = size ? packed : NULL;
-    }
-  }
-  sum_trends(l, &people, steps, sums);
-  for (size_t i = 0; i < l->n_steps; i++)
-    put_copy(VECTOR_ELT(out, (R_xlen_t)i), 2, &sums[i].loss, 1);
-  UNPROTECT(1);
-  return out;
-}
+typedef void (*sum_function)(const layout *, const cohort *, const conditional *, double **);
 
-/* `sums` are over `growth` times the subjects that the steps' shapes were fitted to. */
-SEXP ffi_update_trends(SEXP layout_, SEXP steps_, SEXP sums_, SEXP growth, SEXP threads) {
-  use_threads(threads);
-  const layout *l = as_layout(layout_);
-  const conditional *steps = as_steps(steps_, l);
-  trend_sums *sums = NEW(trend_sums, l->n_steps);
-  prior *priors = NEW_TABLE(prior, N_PARTS, l->n_steps);
-  as_list(sums_, l->n_steps, "sums");
-  for (size_t i = 0; i < l->n_steps; i++) {
-    SEXP step = VECTOR_ELT(steps_, (R_xlen_t)i), own = VECTOR_ELT(sums_, (R_xlen_t)i);
-    const size_t n = steps[i].terms.n;
-    for (trend_part part = LOCATION; part < N_PARTS && steps[i].trend.part[part]; part++) {
-      SEXP gradients = as_list(field(own, "gradient"), N_PARTS, "gradient");
-      SEXP hessians = as_list(field(own, "hessian"), N_PARTS, "hessian");
-      sums[i].gradient[part] = as_doubles(VECTOR_ELT(gradients, part), n, "gradient");
-      sums[i].hessian[part] = as_doubles(VECTOR_ELT(hessians, part), packed_size(n), "hessian");
-      priors[N_PARTS * i + part] = (prior){.n = n,
-                                           .part = part,
-                                           .kind = field_indices(step, "kind", n, N_TERM_KINDS),
-                                           .variance = field_finite(step, "variance", n),
-                                           .penalty = NEW(double, n),
-                                           .n_subjects = *field_finite(step, "subjects", 1) *
-                                                         *as_doubles(growth, 1, "growth")};
-    }
-  }
-  update_trends(l->n_steps, steps, sums, priors);
-  SEXP out = PROTECT(new_list(l->n_steps));
-  for (size_t i = 0; i < l->n_steps; i++) SET_VECTOR_ELT(out, (R_xlen_t)i, trend_to_r(steps + i));
-  UNPROTECT(1);
-  return out;
-}
-
-static size_t statistics_size(const conditional *c) {
-  return (c->tree.n_splits + 1) * leaf_statistics_size(c);
-}
-
-SEXP ffi_sum_leaves(SEXP layout_, SEXP steps_, SEXP cohort_, SEXP threads) {
+static SEXP sum_steps(SEXP layout_, SEXP steps_, SEXP cohort_, SEXP threads, sum_function sum,
+                      size_t (*size_of)(const conditional *)) {
   use_threads(threads);
   const layout *l = as_layout(layout_);
   const conditional *steps = as_steps(steps_, l);
   const cohort people = as_cohort(cohort_, l);
   double **sums = NEW(double *, l->n_steps);
   SEXP out = PROTECT(new_list(l->n_steps));
-  for (size_t i = 0; i < l->n_steps; i++) sums[i] = put_doubles(out, i, statistics_size(steps + i));
-  sum_leaves(l, &people, steps, sums);
+  for (size_t i = 0; i < l->n_steps; i++) sums[i] = put_doubles(out, i, size_of(steps + i));
+  sum(l, &people, steps, sums);
+  UNPROTECT(1);
+  return out;
+}
+
+SEXP ffi_sum_gradients(SEXP layout_, SEXP steps, SEXP cohort_, SEXP threads) {
+  return sum_steps(layout_, steps, cohort_, threads, sum_gradients, gradient_size);
+}
+
+SEXP ffi_sum_curvatures(SEXP layout_, SEXP steps, SEXP cohort_, SEXP threads) {
+  return sum_steps(layout_, steps, cohort_, threads, sum_curvatures, curvature_size);
+}
+
+SEXP ffi_sum_leaves(SEXP layout_, SEXP steps, SEXP cohort_, SEXP threads) {
+  return sum_steps(layout_, steps, cohort_, threads, sum_leaves, leaves_statistics_size);
+}
+
+static double **as_sums(SEXP x, const layout *l, const conditional *steps,
+                        size_t (*size_of)(const conditional *)) {
+  double **sums = NEW(double *, l->n_steps);
+  as_list(x, l->n_steps, "sums");
+  for (size_t i = 0; i < l->n_steps; i++) {
+    sums[i] = as_doubles(VECTOR_ELT(x, (R_xlen_t)i), size_of(steps + i), "sums");
+  }
+  return sums;
+}
+
+/* The `sums` are over `growth` times the subjects that the steps' shapes were fitted to. */
+SEXP ffi_update_trends(SEXP layout_, SEXP steps_, SEXP sums, SEXP threads) {
+  use_threads(threads);
+  const layout *l = as_layout(layout_);
+  const conditional *steps = as_steps(steps_, l);
+  const double growth = field_number(sums, "growth", 0, 1e9);
+  prior *priors = NEW_TABLE(prior, N_PARTS, l->n_steps);
+  for (size_t i = 0; i < N_PARTS * l->n_steps; i++) {
+    SEXP step = VECTOR_ELT(steps_, (R_xlen_t)(i / N_PARTS));
+    const size_t n = steps[i / N_PARTS].terms.n;
+    priors[i] = (prior){.n = n,
+                        .part = (trend_part)(i % N_PARTS),
+                        .kind = field_indices(step, "kind", n, N_TERM_KINDS),
+                        .variance = field_finite(step, "variance", n),
+                        .penalty = NEW(double, n),
+                        .n_subjects = *field_finite(step, "subjects", 1) * growth};
+  }
+  update_trends(l->n_steps, steps, as_sums(field(sums, "gradients"), l, steps, gradient_size),
+                as_sums(field(sums, "curvatures"), l, steps, curvature_size), priors);
+  SEXP out = PROTECT(new_list(l->n_steps));
+  for (size_t i = 0; i < l->n_steps; i++) SET_VECTOR_ELT(out, (R_xlen_t)i, trend_to_r(steps + i));
   UNPROTECT(1);
   return out;
 }
@@ -144,14 +141,13 @@ SEXP ffi_sum_leaves(SEXP layout_, SEXP steps_, SEXP cohort_, SEXP threads) {
 SEXP ffi_update_leaves(SEXP layout_, SEXP steps_, SEXP sums) {
   const layout *l = as_layout(layout_);
   conditional *steps = as_steps(steps_, l);
-  as_list(sums, l->n_steps, "sums");
+  double *const *statistics = as_sums(sums, l, steps, leaves_statistics_size);
   SEXP out = PROTECT(new_list(l->n_steps));
   for (size_t i = 0; i < l->n_steps; i++) {
     conditional *c = steps + i;
     put_copy(out, i, c->leaves, (c->tree.n_splits + 1) * leaf_size(c));
     c->leaves = REAL(VECTOR_ELT(out, (R_xlen_t)i));
-    leaves_update(c, as_doubles(VECTOR_ELT(sums, (R_xlen_t)i), statistics_size(c), "sums"),
-                  l->min_subjects);
+    leaves_update(c, statistics[i], l->min_subjects);
   }
   UNPROTECT(1);
   return out;
@@ -187,7 +183,7 @@ SEXP ffi_draw_visits(SEXP layout_, SEXP steps_, SEXP subjects, SEXP seed, SEXP t
   }
   people.start = start;
 
-  const size_t end = size_min(l->n_columns, l->clock.offset);
+  const size_t end = layout_drawn_end(l);
   SEXP out = PROTECT(NAMED_LIST("start", "values"));
   put_integer_copy(out, 0, start, n + 1);
   SEXP values = SET_VECTOR_ELT(out, 1, new_list(end - gap));

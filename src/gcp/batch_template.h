@@ -21,7 +21,7 @@ INLINE void FN(eliminate)(size_t count, double *a, size_t i, size_t j) {
   for (size_t t = 0; t < count; t++) PUT(row[t], j, left[t]);
 }
 
-TARGET static void FN(solve)(size_t n, double *a, double *b, const double *noise) {
+TARGET static void FN(solve)(size_t n, double *a, double *b) {
   for (size_t j = 0; j < n; j++) {
     double *row = a + packed_size(j) * LANES;
     VEC pivot = AT(row, j), right = AT(b, j);
@@ -38,13 +38,7 @@ TARGET static void FN(solve)(size_t n, double *a, double *b, const double *noise
     for (; i + 4 <= n; i += 4) FN(eliminate)(4, a, i, j);
     for (; i < n; i++) FN(eliminate)(1, a, i, j);
   }
-  for (size_t j = 0; j < n; j++) {
-    const VEC inverse = AT(a, packed_at(j, j));
-    PUT(b, j, AT(b, j) * inverse);
-    for (size_t lane = 0; noise && lane < LANES; lane++) {
-      b[j * LANES + lane] += sqrt(inverse[lane]) * noise[j * LANES + lane];
-    }
-  }
+  for (size_t j = 0; j < n; j++) PUT(b, j, AT(b, j) * AT(a, packed_at(j, j)));
   for (size_t j = n; j-- > 0;) {
     const VEC x = AT(b, j);
     for (size_t k = 0; k < j; k++) PUT(b, k, AT(b, k) - x * AT(a, packed_at(j, k)));

@@ -15,9 +15,9 @@ enum { MAX_TASKS = 16 };
 /* Multiplies a held entry's diagonal, so that the system leaves it where it is told. */
 static const double stiffness = 1e12;
 
-/* Per worker: a batch's matrices, right sides and noise, and one diagonal. */
+/* Per worker: a batch's matrices and right sides, and one diagonal. */
 static size_t scratch_size(const gcp_shape *shape) {
-  return (packed_size(shape->rank) + 3 * shape->stride) * SIMD_PAD;
+  return (packed_size(shape->rank) + 2 * shape->stride) * SIMD_PAD;
 }
 
 gcp_metric metric_new(const gcp_problem *problem, double damping) {
@@ -131,8 +131,8 @@ static void solve_rows(void *data, size_t task, size_t worker) {
   const size_t start = mode_start(shape, blocks->mode);
   const size_t end = size_min((task + 1) * blocks->span, blocks->n);
   double *diagonal = blocks->metric->scratch + worker * scratch_size(shape);
-  double *right = diagonal + stride * lanes, *noise = right + stride * lanes;
-  double *matrix = noise + stride * lanes;
+  double *right = diagonal + stride * lanes;
+  double *matrix = right + stride * lanes;
   for (size_t first = task * blocks->span; first < end; first += lanes) {
     for (size_t lane = 0; lane < lanes; lane++) {
       const size_t i = size_min(first + lane, end - 1), at = start + i * stride;
@@ -140,11 +140,10 @@ static void solve_rows(void *data, size_t task, size_t worker) {
       block_diagonal(blocks, own, level, diagonal);
       for (size_t r = 0; r < rank; r++) {
         right[r * lanes + lane] = right_side(system, at + r, diagonal + r);
-        if (system->noise) noise[r * lanes + lane] = system->noise[at + r];
       }
       pack_block(blocks, own, level, diagonal, lanes, matrix + lane);
     }
-    batch_solve(rank, matrix, right, system->noise ? noise : NULL);
+    batch_solve(rank, matrix, right);
     for (size_t lane = 0; lane < lanes && first + lane < end; lane++) {
       const size_t at = start + (first + lane) * stride;
       for (size_t r = 0; r < rank; r++) put_solution(system, at + r, right[r * lanes + lane]);
@@ -157,7 +156,7 @@ static bool solve_shared(const mode_blocks *blocks) {
   const gcp_metric *metric = blocks->metric;
   const gcp_shape *shape = &metric->problem->shape;
   const size_t rank = shape->rank, stride = shape->stride, start = mode_start(shape, blocks->mode);
-  if (metric->own || blocks->system->held || blocks->system->noise) return false;
+  if (metric->own || blocks->system->held) return false;
   double level = 0, *diagonal = metric->scratch;
   for (size_t i = 0; i < blocks->n; i++) level += mean_curvature(blocks, i);
   level /= (double)blocks->n;

@@ -31,9 +31,8 @@ void metric_diagonal(const gcp_metric *metric, size_t mode, size_t i, double *di
 /* All are of the factors' shape, and only the mode's rows are used. */
 typedef struct {
   const double *right;
-  double *solution;    /* not `right` */
-  const double *held;  /* if not NULL, entries that are not NaN fix the solution there */
-  const double *noise; /* as in batch_solve(); not with smoothing */
+  double *solution;   /* not `right` */
+  const double *held; /* if not NULL, entries that are not NaN fix the solution there */
 } metric_system;
 
 void metric_solve(const gcp_metric *metric, size_t mode, const metric_system *system);

@@ -110,8 +110,9 @@ void ask_value(const asker *a, size_t j, const lane_list *lanes, const double *l
   board_focus_value(b, j);
   lane_list changed = *lanes, first = {0}, later = {0};
   if (c->asks_repeat) ask_repeat(a, j, &changed, limit, n_allowed, excluded, values);
-  for (size_t i = 0; !c->pooled && i < changed.n; i++) {
-    const bool is_first = track_row(b, j, TRACK_COUNT)[changed.at[i]] == 0;
+  const float *count = c->pooled ? NULL : track_row(b, j, TRACK_COUNT);
+  for (size_t i = 0; count && i < changed.n; i++) {
+    const bool is_first = count[changed.at[i]] == 0;
     lanes_add_if(&first, changed.at[i], is_first);
     lanes_add_if(&later, changed.at[i], !is_first);
   }
@@ -121,8 +122,9 @@ void ask_value(const asker *a, size_t j, const lane_list *lanes, const double *l
                                                  values->cell);
   }
   for (size_t i = 0; a->stream && i < changed.n; i++) {
-    const size_t lane = changed.at[i];
-    values->value[lane] =
-        margin_draw(m, (size_t)values->cell[lane], limit ? limit[lane] : INFINITY, a->stream);
+    const size_t lane = changed.at[i], cell = (size_t)values->cell[lane];
+    values->value[lane] = margin_is_single(m, cell)
+                              ? m->lower[cell]
+                              : margin_draw(m, cell, limit ? limit[lane] : INFINITY, a->stream);
   }
 }

@@ -17,12 +17,14 @@ typedef struct {
   int *answer;            /* comes in as the real subjects', and goes out as the drawn ones' */
 } question;
 
+typedef void (*answer_function)(void *context, const board *b, const question *q);
+
 struct conditional;
 
 typedef struct {
   board board;
   const struct conditional *steps; /* repeats need the later values' trends; may be NULL */
-  void (*answer)(void *context, const board *b, const question *q);
+  answer_function answer;
   void *context;
   random_stream *stream; /* set when drawing */
 } asker;

@@ -66,6 +66,7 @@ void board_focus_value(const board *b, size_t j) {
   if (j < b->layout->n_subject_columns || b->only_counts) return;
   SIMD_PICK(focus)(b, c);
   if (!c->is_category) filter_expect(b, c->value_slice);
+  if (column_is_rare_event(c)) SIMD_PICK(focus_company)(b, c);
 }
 
 void board_focus_cells(const board *b, size_t j, size_t first, size_t middle, size_t end) {

@@ -27,18 +27,22 @@ typedef enum {
   ASK_HABIT,     /* the log of how much more often than others the subject has said yes */
   ASK_STAY_ODDS, /* how likely the trend for a changed value finds the last one... */
   ASK_STAY_DISTANCE, /* ...and how far off it lies */
-  ASK_EXPECTED,      /* by the subject's GCP factors */
-  ASK_EXPECTED_NEWS, /* the part of that which this visit has added */
+  ASK_EXPECTED,      /* by the subject's GCP factors... */
+  ASK_EXPECTED_NEWS, /* ...and by this visit's surprises along them; both level off */
+  ASK_EXPECTED_FULL, /* the first, without levelling off */
+  ASK_COMPANY,       /* how many of the rare events that it depends on have come at this visit... */
+  ASK_PAST_COMPANY,  /* ...and how much more often than usual they have so far; both level off */
   ASK_RECENCY,       /* from 1 just after the last value down to 0 */
   ASK_OVERDUE,
+  ASK_DUE, /* 1 if as much time has passed as between the last two values */
   ASK_UNSEEN,
   ASK_OFFSET, /* of the last value from the recent ones */
   ASK_OFFSET_SIZE,
   ASK_LAST_SQUARED,
-  ASK_SD_OPEN,
+  ASK_EXTRAS, /* three, for the tree (synth/design.h) */
 
   /* Where the current visit lies. */
-  CLOCK_IS_FIRST,
+  CLOCK_IS_FIRST = ASK_EXTRAS + 3,
   CLOCK_IS_SECOND,
   CLOCK_LOG_VISIT,
   CLOCK_INVERSE_VISIT,
@@ -56,6 +60,15 @@ typedef enum {
   ROOM_SCORE, /* as a gap */
   ROOM_END,
   ROOM_STOP_ODDS = ROOM_END, /* of all subjects who reach this visit */
+
+  /* The subject's rounds. */
+  ROUND_NOW,      /* 1 if this visit is at one */
+  ROUND_NEARNESS, /* from 1 at a round to -1 halfway between two */
+  ROUND_NONE_YET,
+  ROUND_WAIT,       /* for the next, as a gap */
+  ROUND_WAIT_SHARE, /* and as a share of the period */
+  ROUND_IN_ROOM,
+  ROUND_END,
 
   /* How much was measured, and how much it surprised. */
   PATTERN_NONE_YET,
@@ -78,6 +91,8 @@ typedef enum {
   TRACK_WAS_OBSERVED,
   TRACK_SHARE,
   TRACK_RECENT_SHARE,
+  TRACK_OBSERVED_BEFORE, /* at each of the two visits before that, for rounds that recur */
+  TRACK_OBSERVED_EARLIER,
   TRACK_AGE, /* the log of TRACK_SINCE */
   TRACK_LAST_AGE,
   TRACK_MEAN_AGE,
@@ -127,7 +142,7 @@ typedef enum {
 } number_slot;
 
 /* After the tracks, each GCP component has these (synth/filter.h). */
-typedef enum { FACTOR_MEAN, FACTOR_BEFORE, FACTOR_KNOWN, FACTOR_TIME, PER_FACTOR } factor_slot;
+typedef enum { FACTOR_MEAN, FACTOR_NEWS, FACTOR_KNOWN, FACTOR_TIME, PER_FACTOR } factor_slot;
 
 typedef struct {
   const layout *layout;

@@ -66,11 +66,34 @@ TARGET static void FN(focus)(const board *b, const column *c) {
     SLOT(ASK_RECENCY) = (1 - unseen) / (1 + TRACK(TRACK_SINCE));
     SLOT(ASK_OVERDUE) =
         FN(indicate)(count > 1) * FN(abs_float)(TRACK(TRACK_AGE) - TRACK(TRACK_LAST_AGE));
+    SLOT(ASK_DUE) = FN(indicate)(count > 1) * FN(clamp_float)(1 - 6 * SLOT(ASK_OVERDUE), 0, 1);
     if (c->is_category) continue;
     SLOT(ASK_OFFSET) = TRACK(NUMBER_LAST) - TRACK(NUMBER_SLOW_MEAN);
     SLOT(ASK_OFFSET_SIZE) = FN(abs_float)(SLOT(ASK_OFFSET));
     SLOT(ASK_LAST_SQUARED) = TRACK(NUMBER_LAST) * TRACK(NUMBER_LAST);
-    SLOT(ASK_SD_OPEN) = TRACK(NUMBER_SD) * TRACK(NUMBER_OPEN);
+  }
+}
+
+TARGET static void FN(focus_company)(const board *b, const column *c) {
+  const layout *l = b->layout;
+  float *slots = b->slots, usual = 0;
+  EACH_VECTOR(b) SLOT(ASK_COMPANY) = SLOT(ASK_PAST_COMPANY) = FN(fill_float)(0);
+  for (size_t i = 0; i < c->value_sources.n; i++) {
+    const column *source = l->columns + c->value_sources.at[i];
+    if (source <= l->columns + l->n_subject_columns || !column_is_rare_event(source)) continue;
+    const size_t track = source->track + CATEGORY_INDICATORS;
+    const float is_before = source < c;
+    usual += (float)margin_share(&source->margin, 1);
+    EACH_VECTOR(b) {
+      SLOT(ASK_COMPANY) += is_before * FN(indicate)(TRACK(INDICATOR_LAST) > 0);
+      SLOT(ASK_PAST_COMPANY) += TRACK(INDICATOR_MEAN);
+    }
+  }
+  if (usual == 0) return;
+  EACH_VECTOR(b) {
+    const FLOATS ratio = 1 + SLOT(ASK_PAST_COMPANY) / usual;
+    SLOT(ASK_COMPANY) /= 1 + SLOT(ASK_COMPANY);
+    SLOT(ASK_PAST_COMPANY) = ratio / (3 + FN(abs_float)(ratio));
   }
 }
 
@@ -112,9 +135,12 @@ TARGET static void FN(note_mask)(const board *b, const column *c, size_t visit) 
     const FLOATS seen = SLOT(IN_SEEN), count = TRACK(TRACK_COUNT) + seen;
     SLOT(PATTERN_NONE_YET) *= 1 - seen;
     SLOT(PATTERN_COUNT) += part * seen;
-    TRACK(TRACK_WAS_OBSERVED) = TRACK(TRACK_OBSERVED);
+    const FLOATS was = TRACK(TRACK_OBSERVED);
     TRACK(TRACK_OBSERVED) = seen;
     if (!c->may_miss) continue;
+    TRACK(TRACK_OBSERVED_EARLIER) = TRACK(TRACK_OBSERVED_BEFORE);
+    TRACK(TRACK_OBSERVED_BEFORE) = TRACK(TRACK_WAS_OBSERVED);
+    TRACK(TRACK_WAS_OBSERVED) = was;
     TRACK(TRACK_SHARE) = FN(log_float)((count + 0.5F) / ((float)visit + 1.5F - count));
     TRACK(TRACK_RECENT_SHARE) += 0.3F * (seen - 0.5F - TRACK(TRACK_RECENT_SHARE));
   }
@@ -185,6 +211,7 @@ TARGET static void FN(note_value)(const board *b, const column *c) {
     BLEND(TRACK_MEAN_AGE, TRACK(TRACK_AGE), gain);
     SET_IF(is_seen, TRACK_CELL, SLOT(IN_CELL));
     TRACK(TRACK_SINCE) *= 1 - seen;
+    SET_IF(is_seen, TRACK_AGE, FN(age_of)(FN(fill_float)(0)));
     TRACK(TRACK_COUNT) = count + seen;
     if (!c->asks_repeat) continue;
     SET_IF(is_later, TRACK_REPEATED, SLOT(IN_REPEATED));

@@ -11,8 +11,9 @@ static size_t place_at(const clock_layout *clock, const position *p, double time
   return s->n_places ? last_at_most(s->n_places, s->time, time - origin_of(clock, p)) : 0;
 }
 
-position clock_enter(const clock_layout *clock, double entry, double follow_up) {
+position clock_enter(const clock_layout *clock, double entry, double phase, double follow_up) {
   position p = {.time = entry, .entry = entry, .limit = at_most(follow_up, clock->end)};
+  p.phase = entry + phase * clock->period;
   if (clock->time.whole) p.limit = floor(p.limit);
   p.place = place_at(clock, &p, entry);
   return p;
@@ -45,12 +46,30 @@ static double longest_gap(const layout *l, const position *p, size_t visit) {
   return room < least ? -1 : at_least(room - owed * least, least);
 }
 
-void clock_arrive(const board *b, const position *positions, size_t visit, double *longest) {
+static void set_rounds(const board *b, position *p, size_t lane, size_t visit) {
+  const clock_layout *clock = &b->layout->clock;
+  const margin *gaps = &b->layout->columns[b->layout->n_subject_columns].margin;
+  const double turns = (p->time - p->phase) / clock->period,
+               away = fabs(turns - floor(turns + 0.5));
+  const bool is_round = away * clock->period < clock->reach;
+  float *none_yet = board_row(b, ROUND_NONE_YET) + lane;
+  p->round = p->phase + clock->period * (floor(turns + clock->reach / clock->period) + 1);
+  *none_yet = !is_round && (visit == 0 || *none_yet);
+  board_row(b, ROUND_NOW)[lane] = is_round;
+  board_row(b, ROUND_NEARNESS)[lane] = (float)clamp(1 - 4 * away, -1, 1);
+  board_row(b, ROUND_WAIT)[lane] = gaps->score[margin_cell(gaps, p->round - p->time)];
+  board_row(b, ROUND_WAIT_SHARE)[lane] = (float)clamp((p->round - p->time) / clock->period, 0, 2);
+  board_row(b, ROUND_IN_ROOM)[lane] =
+      (float)clamp(0.5 + (p->limit - p->round) / clock->reach, 0, 1);
+}
+
+void clock_arrive(const board *b, position *positions, size_t visit, double *longest) {
   const layout *l = b->layout;
   const clock_layout *clock = &l->clock;
   const margin *gaps = &l->columns[l->n_subject_columns].margin;
   for (size_t lane = 0; lane < b->n_lanes; lane++) {
-    const position *p = positions + lane;
+    position *p = positions + lane;
+    if (clock->round != NONE) set_rounds(b, p, lane, visit);
     longest[lane] = longest_gap(l, p, visit);
     board_row(b, CLOCK_PROGRESS)[lane] = clock_progress(clock, p->time - p->entry);
     board_row(b, CLOCK_ELAPSED)[lane] = clock_elapsed(clock, p->time - p->entry);
@@ -65,6 +84,11 @@ void clock_arrive(const board *b, const position *positions, size_t visit, doubl
 size_t clock_next_place(const clock_layout *clock, const position *p, double gap) {
   const double n_places = (double)clock->schedule.n_places;
   return (size_t)at_least(at_most((double)p->place + gap, n_places - 1), 0);
+}
+
+double clock_round_time(const clock_layout *clock, const position *p, double offset) {
+  const double time = p->round + clock->reach * offset;
+  return clamp(clock->time.whole ? rint(time) : time, p->time + clock->least_gap, p->limit);
 }
 
 double clock_next_time(const clock_layout *clock, const position *p, double gap, double offset) {

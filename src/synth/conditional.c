@@ -56,17 +56,27 @@ static void restrict_forecasts(forecasts *f, const outcome *o) {
   }
 }
 
-static float extra_value(const conditional *c, const forecasts *f, size_t i, extra_feature extra) {
-  if (conditional_is_yes_or_no(c)) {
-    return extra == EXTRA_LOCATION ? (float)clamp(f->location[i], -7.5, 7.5) : 0;
+/* Writes forecast i's to x[first[i] + extra * apart]. A yes-or-no step has only the first. */
+static void write_extras(const conditional *c, const forecasts *f, const int *first, size_t apart,
+                         float *x) {
+  const double most = conditional_is_yes_or_no(c) ? 7.5 : 3.8;
+  for (size_t i = 0; i < f->n; i++) x[first[i]] = (float)clamp(f->location[i], -most, most);
+  if (conditional_is_yes_or_no(c)) return;
+  for (size_t i = 0; i < f->n; i++) {
+    x[first[i] + EXTRA_SCALE * apart] = (float)f->log_scale[i];
+    x[first[i] + EXTRA_ALLOWED * apart] = (float)f->allowed[i];
   }
-  if (extra == EXTRA_LOCATION) return (float)clamp(f->location[i], -3.8, 3.8);
-  return (float)(extra == EXTRA_SCALE ? f->log_scale[i] : f->allowed[i]);
 }
 
-static void place_ranks(forecasts *f, const outcome *o, placed_answer *answers) {
+static void place_answers(const conditional *c, forecasts *f, const outcome *o,
+                          placed_answer *answers) {
+  if (conditional_is_yes_or_no(c)) {
+    for (size_t i = 0; i < f->n; i++) {
+      answers[i] = (placed_answer){.log_odds = (float)f->location[i], .yes = o[i].upper > 0};
+    }
+    return;
+  }
   double lower[BATCH], upper[BATCH];
-  set_scales(f);
   restrict_forecasts(f, o);
   for (size_t i = 0; i < f->n; i++) lower[i] = o[i].lower, upper[i] = o[i].upper;
   to_probabilities(f, lower);
@@ -82,6 +92,8 @@ void conditional_place(const conditional *c, const design *d, placed_answer *ans
   const size_t width = size_pad(c->terms.n, SIMD_PAD);
   const bool yes_or_no = conditional_is_yes_or_no(c);
   forecasts f;
+  int first[BATCH];
+  for (size_t i = 0; i < BATCH; i++) first[i] = (int)(i * d->stride);
   for (size_t row = 0; row < d->n_rows; row += BATCH) {
     float *x = d->x + row * d->stride;
     f.n = size_min(BATCH, d->n_rows - row);
@@ -89,21 +101,22 @@ void conditional_place(const conditional *c, const design *d, placed_answer *ans
       f.location[i] = dense_dot_float(width, x + i * d->stride, c->trend.part[LOCATION]);
       if (!yes_or_no)
         f.log_scale[i] = dense_dot_float(width, x + i * d->stride, c->trend.part[SCALE]);
-      answers[row + i] =
-          (placed_answer){.log_odds = (float)f.location[i], .yes = d->outcomes[row + i].upper > 0};
     }
-    if (!yes_or_no) place_ranks(&f, d->outcomes + row, answers + row);
-    for (size_t i = 0; i < f.n; i++) {
-      for (extra_feature extra = 0; extra < N_EXTRAS; extra++) {
-        x[i * d->stride + c->terms.n + extra] = extra_value(c, &f, i, extra);
-      }
-    }
+    if (!yes_or_no) set_scales(&f);
+    place_answers(c, &f, d->outcomes + row, answers + row);
+    write_extras(c, &f, first, 1, x + c->terms.n);
   }
 }
 
 void conditional_route(const conditional *c, const design *d, placed_answer *answers) {
-  for (size_t i = 0; i < d->n_rows; i++) {
-    answers[i].leaf = (int)tree_leaf(&c->tree, d->x + i * d->stride);
+  node_test tests[2 << STEP_DEPTH];
+  int first[BATCH], leaves[BATCH];
+  route_prepare(&c->tree, NULL, tests);
+  for (size_t i = 0; i < BATCH; i++) first[i] = (int)(i * d->stride);
+  for (size_t row = 0; row < d->n_rows; row += BATCH) {
+    const size_t n = size_min(BATCH, d->n_rows - row);
+    route_rows(tests, c->tree.n_splits, d->x + row * d->stride, first, n, leaves);
+    for (size_t i = 0; i < n; i++) answers[row + i].leaf = leaves[i];
   }
 }
 
@@ -139,34 +152,63 @@ void conditional_note_stay(const conditional *c, const board *b, size_t j, const
   for (size_t i = 0; i < f.n; i++) board_row(b, ASK_STAY_ODDS)[lanes->at[i]] = (float)stay[i];
 }
 
-/* Takes all lanes down a level at a time, which needs no branch on the way. */
+/* The extra features go on the board, so that the tree reads all alike. */
 static void find_leaves(const conditional *c, const board *b, const lane_list *lanes,
-                        const forecasts *f, const double **leaves) {
-  const tree *t = &c->tree;
-  int node[BATCH] = {0};
-  lane_list open = lanes_up_to(t->n_splits ? f->n : 0);
-  while (open.n > 0) {
-    const size_t n = open.n;
-    open.n = 0;
-    for (size_t k = 0; k < n; k++) {
-      const size_t i = open.at[k], lane = lanes->at[i], feature = (size_t)t->feature[node[i]];
-      const float x = feature < c->terms.n
-                          ? term_value(&c->terms, feature, b, lane)
-                          : extra_value(c, f, i, (extra_feature)(feature - c->terms.n));
-      node[i] = t->child[2 * node[i] + (x >= t->threshold[node[i]])];
-      lanes_add_if(&open, i, node[i] > 0);
-    }
+                        const forecasts *f, int *leaves) {
+  int first[BATCH];
+  for (size_t i = 0; i < f->n; i++) first[i] = lanes->at[i];
+  if (c->tree.n_splits > 0) write_extras(c, f, first, BATCH, board_row(b, ASK_EXTRAS));
+  route_rows(c->tests, c->tree.n_splits, b->slots, first, f->n, leaves);
+}
+
+static void list_outcomes(const question *q, size_t n, outcome *outcomes) {
+  for (size_t i = 0; i < n; i++) outcomes[i] = question_outcome(q, q->lanes->at[i]);
+}
+
+void conditional_place_lanes(const conditional *c, const board *b, const question *q,
+                             placed_answer *answers) {
+  forecasts f;
+  outcome outcomes[BATCH];
+  int leaves[BATCH];
+  forecast_lanes(c, b, q->lanes, &f);
+  list_outcomes(q, f.n, outcomes);
+  place_answers(c, &f, outcomes, answers);
+  find_leaves(c, b, q->lanes, &f, leaves);
+  for (size_t i = 0; i < f.n; i++) answers[i].leaf = leaves[i];
+}
+
+double conditional_add_gradient(const conditional *c, const board *b, const question *q,
+                                double *gradient) {
+  const lane_list *lanes = q->lanes;
+  const bool yes_or_no = conditional_is_yes_or_no(c);
+  lane_trends trends, slopes = {{{0}}};
+  outcome outcomes[BATCH];
+  tile_terms terms;
+  list_outcomes(q, lanes->n, outcomes);
+  SIMD_PICK(trend_in_lanes)(c, b, &trends);
+  for (size_t i = 0; i < lanes->n; i++) {
+    terms.value[LOCATION][i] = trends.part[LOCATION][lanes->at[i]];
+    terms.value[SCALE][i] = trends.part[SCALE][lanes->at[i]];
   }
-  for (size_t i = 0; i < f->n; i++) leaves[i] = c->leaves + (size_t)-node[i] * leaf_size(c);
+  likelihood_terms(outcomes, lanes->n, yes_or_no, &terms);
+  for (size_t part = 0; part < (yes_or_no ? 1 : N_PARTS); part++) {
+    /* Denormal slopes would slow the product a hundredfold. */
+    for (size_t i = 0; i < lanes->n; i++) {
+      slopes.part[part][lanes->at[i]] = (float)terms.slope[part][i] + 1e-12F - 1e-12F;
+    }
+    SIMD_PICK(add_weighted_terms)(&c->terms, b, slopes.part[part], gradient + part * c->terms.n);
+  }
+  return dense_sum(lanes->n, terms.loss);
 }
 
 static void draw_whether(const conditional *c, const board *b, const question *q, forecasts *f,
                          random_stream *stream) {
-  const double *leaves[BATCH];
+  int leaves[BATCH];
   double chance[BATCH] = {0};
   bool yes[BATCH];
   find_leaves(c, b, q->lanes, f, leaves);
-  for (size_t i = 0; i < f->n; i++) chance[i] = leaf_log_odds(leaves[i], f->location[i]);
+  for (size_t i = 0; i < f->n; i++)
+    chance[i] = leaf_log_odds(c->leaves + leaves[i] * YES_OR_NO_LEAF_SIZE, f->location[i]);
   dense_logistic(f->n, chance);
   stratified_trials(f->n, chance, stream, yes);
   for (size_t i = 0; i < f->n; i++) q->answer[q->lanes->at[i]] = yes[i];
@@ -174,16 +216,17 @@ static void draw_whether(const conditional *c, const board *b, const question *q
 
 static void draw_cells(const conditional *c, const board *b, const question *q, forecasts *f,
                        random_stream *stream) {
-  const double *leaves[BATCH];
+  int leaves[BATCH];
   double uniform[BATCH], latent[BATCH];
   int cells[BATCH];
   outcome bounds[BATCH];
-  for (size_t i = 0; i < f->n; i++) bounds[i] = question_outcome(q, q->lanes->at[i]);
+  list_outcomes(q, f->n, bounds);
   restrict_forecasts(f, bounds);
   find_leaves(c, b, q->lanes, f, leaves);
   stratified_uniforms(f->n, f->location, stream, uniform);
   for (size_t i = 0; i < f->n; i++) {
-    const double below = leaf_draw_rank(leaves[i], uniform[i]) * f->allowed[i];
+    const double below =
+        leaf_draw_rank(c->leaves + leaves[i] * RANK_LEAF_SIZE, uniform[i]) * f->allowed[i];
     latent[i] = clamp(below + (below >= f->gap_start[i]) * f->gap[i], 1e-300, 1 - 1e-16);
   }
   for (size_t i = f->n; i < size_pad(f->n, SIMD_PAD); i++) latent[i] = 0.5;

@@ -2,9 +2,7 @@
 #define LONGSYNTH_CONDITIONAL_H
 
 #include "synth/likelihood.h"
-#include "trees/tree.h"
-
-enum { STEP_DEPTH = 10 }; /* of the deepest tree */
+#include "synth/route.h"
 
 /* One step's fitted distribution: a trend, and a CART that corrects it (see synth/leaves.h). */
 typedef struct conditional {
@@ -12,6 +10,7 @@ typedef struct conditional {
   trend trend;
   tree tree;
   double *leaves;
+  node_test *tests; /* for the board, when drawing */
 } conditional;
 
 static inline bool conditional_is_yes_or_no(const conditional *c) { return !c->trend.part[SCALE]; }
@@ -33,6 +32,14 @@ typedef struct {
 /* Also fills in the design's extra features. The leaves are left for the next function. */
 void conditional_place(const conditional *c, const design *d, placed_answer *answers);
 void conditional_route(const conditional *c, const design *d, placed_answer *answers);
+
+/* Both of those, for real answers in the question's lanes. */
+void conditional_place_lanes(const conditional *c, const board *b, const question *q,
+                             placed_answer *answers);
+
+/* Adds the gradient of their loss, part after part, and returns the loss. */
+double conditional_add_gradient(const conditional *c, const board *b, const question *q,
+                                double *gradient);
 
 /* Fills the board's ASK_STAY terms for column j's last value. Through them, whatever moves a value
  * also makes it less likely to repeat; without them, coarse columns lose their correlations. */

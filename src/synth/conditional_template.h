@@ -31,3 +31,24 @@ TARGET static void FN(trend_in_lanes)(const conditional *c, const board *b, lane
     FN(sum_terms)(c, b, N_PARTS, out);
   }
 }
+
+/* Adds each term's sum over the lanes, with these weights. */
+TARGET static void FN(add_weighted_terms)(const term_list *terms, const board *b,
+                                          const float *weights, double *sums) {
+  const float *slots = b->slots;
+  FLOATS weight[BATCH / FLOAT_LANES];
+  memcpy(weight, weights, sizeof weight);
+  for (size_t i = 0; i < terms->n; i++) {
+    FLOATS sum[2] = {{0}, {0}};
+#pragma GCC unroll 16
+    for (size_t lane = 0; lane < BATCH; lane += FLOAT_LANES) {
+      sum[lane / FLOAT_LANES % 2] +=
+          weight[lane / FLOAT_LANES] * SLOT(terms->left[i]) * SLOT(terms->right[i]);
+    }
+    sum[0] += sum[1];
+    float total = 0;
+#pragma GCC unroll 8
+    for (size_t k = 0; k < FLOAT_LANES / 2; k++) total += sum[0][k] + sum[0][k + FLOAT_LANES / 2];
+    sums[i] += total;
+  }
+}

@@ -14,7 +14,6 @@ typedef struct {
   walker walker;
   const design_source *source;
   size_t *next_row; /* per step */
-  size_t batch;
 } recorder;
 
 typedef struct {
@@ -25,8 +24,8 @@ struct design_source {
   const layout *layout;
   const cohort *cohort;
   const term_list *terms;
-  size_t n_spans, first_span; /* runs of batches, and the first that is being recorded */
-  size_t *span_rows;          /* spans x steps: first the counts, then where each span's rows go */
+  size_t n_spans;    /* runs of batches */
+  size_t *span_rows; /* spans x steps: first the counts, then where each span's rows go */
   design *designs;
   recorder **recorders;
   task *tasks;
@@ -57,22 +56,21 @@ static void record(void *context, const board *b, const question *q) {
   const design *d = r->source->designs + q->step;
   if (!d->x) return;
   SIMD_PICK(record_terms)(terms, b, q->lanes, d->stride, d->x + row * d->stride);
-  const size_t first = batch_start(r->source->cohort, r->batch);
   for (size_t i = 0; i < q->lanes->n; i++) {
     const size_t lane = q->lanes->at[i];
     d->outcomes[row + i] = question_outcome(q, lane);
-    d->subject[row + i] = (int)(r->batch * BATCH + r->walker.subject[lane] - first);
+    d->subject[row + i] = walker_label(&r->walker, lane);
   }
 }
 
-static void walk_span(void *data, size_t index, size_t worker) {
+static void walk_span(void *data, size_t span, size_t worker) {
   const design_source *source = data;
-  const size_t n = cohort_batches(source->cohort), span = source->first_span + index;
+  const size_t n = cohort_batches(source->cohort), n_steps = source->layout->n_steps;
   recorder *r = source->recorders[worker];
-  r->next_row = source->span_rows + span * source->layout->n_steps;
-  for (r->batch = span * n / source->n_spans; r->batch < (span + 1) * n / source->n_spans;
-       r->batch++) {
-    walk_batch(&r->walker, r->batch);
+  r->next_row = source->span_rows + span * n_steps;
+  for (size_t batch = span * n / source->n_spans; batch < (span + 1) * n / source->n_spans;
+       batch++) {
+    walk_batch(&r->walker, batch);
   }
 }
 
@@ -111,32 +109,23 @@ size_t design_rows(const design_source *source, size_t step) {
   return rows;
 }
 
-static size_t design_bytes(const design_source *source, size_t step, size_t n_rows) {
-  const size_t stride = design_stride(source->terms[step].n);
+static size_t widest_stride(const design_source *source, size_t step) {
+  return design_stride(source->terms[step].n + MAX_PRODUCTS);
+}
+
+static size_t design_bytes(const design_source *source, size_t step) {
+  const size_t n_rows = source->designs[step].n_rows, stride = widest_stride(source, step);
   return size_pad(n_rows * (stride * sizeof(float) + sizeof(outcome) + sizeof(int)), 64);
 }
 
-/* The end of the longest run of spans whose designs take about `capacity` bytes for all steps. */
-static size_t spans_that_fit(const design_source *source, size_t capacity) {
-  const size_t n_steps = source->layout->n_steps;
-  size_t span = source->first_span;
-  for (size_t used = 0; span < source->n_spans; span++) {
-    for (size_t step = 0; step < n_steps; step++) {
-      used += design_bytes(source, step, source->span_rows[span * n_steps + step]);
-    }
-    if (used > capacity && span > source->first_span) break;
-  }
-  return span;
-}
-
-/* Sizes the designs for the spans up to `end`, and gives each span its rows in them. */
-static void assign_rows(design_source *source, size_t end) {
+/* Sizes the designs, and gives each span its rows in them. */
+static void assign_rows(design_source *source) {
   const size_t n_steps = source->layout->n_steps;
   for (size_t step = 0; step < n_steps; step++) {
     const size_t n_features = source->terms[step].n;
     design *d = source->designs + step;
     *d = (design){.n_features = n_features, .stride = design_stride(n_features)};
-    for (size_t span = source->first_span; span < end; span++) {
+    for (size_t span = 0; span < source->n_spans; span++) {
       size_t *rows = source->span_rows + span * n_steps + step;
       const size_t count = *rows;
       *rows = d->n_rows;
@@ -150,10 +139,10 @@ static size_t place_designs(design_source *source, size_t first, char *arena, si
   size_t step = first;
   for (size_t used = 0; step < source->layout->n_steps; step++) {
     design *d = source->designs + step;
-    const size_t bytes = design_bytes(source, step, d->n_rows);
+    const size_t bytes = design_bytes(source, step);
     if (used + bytes > capacity) break;
     d->x = (float *)(arena + used);
-    d->outcomes = (outcome *)(d->x + d->n_rows * d->stride);
+    d->outcomes = (outcome *)(d->x + d->n_rows * widest_stride(source, step));
     d->subject = (int *)(d->outcomes + d->n_rows);
     source->tasks[step - first] = (task){step, bytes};
     used += bytes;
@@ -172,33 +161,29 @@ static void use_design(void *data, size_t index, size_t worker) {
   if (source->terms[step].n > 0) source->use(source->job, step, source->designs + step, worker);
 }
 
-void design_each(design_source *source, design_parts parts, design_function use, void *job) {
-  const size_t n_steps = source->layout->n_steps;
-  /* Parts are kept within the processor's cache; whole designs take a walk per batch of steps. */
-  const size_t budget = (size_t)(parts == DESIGN_WHOLE ? 160 : 24) << 20;
+void design_each(design_source *source, design_function use, void *job) {
+  const layout *l = source->layout;
+  /* Each arenaful takes a walk over all cells. */
+  const size_t n_cells = (size_t)source->cohort->start[source->cohort->n_subjects] * l->n_columns;
+  const size_t budget = size_max((size_t)128 << 20, 24 * n_cells);
   size_t total = 0, largest = 0;
-  for (size_t step = 0; step < n_steps; step++) {
-    const size_t bytes = design_bytes(source, step, design_rows(source, step));
-    total += bytes;
-    largest = size_max(largest, bytes);
+  assign_rows(source);
+  for (size_t step = 0; step < l->n_steps; step++) {
+    total += design_bytes(source, step);
+    largest = size_max(largest, design_bytes(source, step));
   }
-  const size_t capacity = size_min(total, size_max(budget, largest));
+  const size_t capacity = size_min(total, size_max(budget, threads_for(l->n_steps) * largest));
   char *arena = memory_take_unset(capacity, 1);
   source->use = use;
   source->job = job;
-  while (source->first_span < source->n_spans) {
-    const size_t end_span = spans_that_fit(source, parts == DESIGN_WHOLE ? SIZE_MAX : budget);
-    assign_rows(source, end_span);
-    for (size_t first = 0, end; first < n_steps; first = end) {
-      end = place_designs(source, first, arena, capacity);
-      for (size_t worker = 0; worker < threads_for(source->n_spans); worker++) {
-        source->recorders[worker]->walker.first_step = first;
-        source->recorders[worker]->walker.end_step = end;
-      }
-      threads_run(end_span - source->first_span, walk_span, source);
-      qsort(source->tasks, end - first, sizeof(task), larger_first);
-      threads_run(end - first, use_design, source);
+  for (size_t first = 0, end; first < l->n_steps; first = end) {
+    end = place_designs(source, first, arena, capacity);
+    for (size_t worker = 0; worker < threads_for(source->n_spans); worker++) {
+      source->recorders[worker]->walker.first_step = first;
+      source->recorders[worker]->walker.end_step = end;
     }
-    source->first_span = end_span;
+    threads_run(source->n_spans, walk_span, source);
+    qsort(source->tasks, end - first, sizeof(task), larger_first);
+    threads_run(end - first, use_design, source);
   }
 }

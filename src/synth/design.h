@@ -32,7 +32,7 @@ typedef struct {
   size_t n_rows, n_features, stride;
   float *x;
   outcome *outcomes;
-  int *subject; /* its batch times BATCH, plus its place there */
+  int *subject; /* from walker_label() */
 } design;
 
 /* The rows in an order in which each subject's are adjacent. */
@@ -49,10 +49,9 @@ design_source *design_source_new(const layout *l, const cohort *people, const te
                                  const struct conditional *steps);
 size_t design_rows(const design_source *source, size_t step);
 
-/* Uses the source up. Calls `use` on worker threads for each step: once with its whole design, or
- * in turn for parts that hold whole subjects. It may overwrite the design. */
-typedef enum { DESIGN_WHOLE, DESIGN_IN_PARTS } design_parts;
+/* Uses the source up. Calls `use` on worker threads with each step's design, which it may overwrite
+ * and widen by MAX_PRODUCTS. */
 typedef void (*design_function)(void *job, size_t step, design *d, size_t worker);
-void design_each(design_source *source, design_parts parts, design_function use, void *job);
+void design_each(design_source *source, design_function use, void *job);
 
 #endif

@@ -37,8 +37,9 @@ static void answer(void *context, const board *b, const question *q) {
 }
 
 static size_t block_size(const layout *l, size_t n_lanes) {
-  return size_pad(
-      sizeof(visit_block) + (l->n_columns - l->n_subject_columns) * n_lanes * sizeof(double), 64);
+  return size_pad(sizeof(visit_block) +
+                      (layout_drawn_end(l) - l->n_subject_columns) * n_lanes * sizeof(double),
+                  64);
 }
 
 static double *new_visit(const walker *w) {
@@ -123,8 +124,7 @@ static void store_batch(void *data, size_t batch, size_t worker) {
   const drawn_visits *job = data;
   const layout *l = job->layout;
   const int *start = job->cohort->start;
-  for (size_t j = l->n_subject_columns; j < l->n_columns; j++) {
-    if (j == l->clock.offset) continue;
+  for (size_t j = l->n_subject_columns; j < layout_drawn_end(l); j++) {
     double *to = job->cohort->values[j];
     int visit = 0;
     for (const visit_block *block = job->first[batch]; block; block = block->next, visit++) {

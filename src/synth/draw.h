@@ -14,7 +14,7 @@ drawn_visits *draw_visits(const layout *l, const conditional *steps, uint64_t se
                           const cohort *people, int *counts);
 
 /* Writes the visits to the cohort's columns, once it has them and its `start`. The gap's column
- * takes the times. The ending and the tail have a value per subject, and offsets are left out. */
+ * takes the times. The ending and the tail have a value per subject. */
 void store_visits(const drawn_visits *drawn, const cohort *people);
 
 #endif

@@ -10,7 +10,7 @@
 /* Fisher scoring on a Student-t likelihood, with derivatives by finite differences: trial k nudges
  * parameter k, and the others nudge none. */
 
-enum { N_TRIALS = 16, MAX_READINGS = 6000, MAX_PER_SUBJECT = 60, MAX_ITERATIONS = 12 };
+enum { N_TRIALS = 16, MAX_READINGS = 6000, MAX_ITERATIONS = 12 };
 #define NUDGE 0.02
 #define DEGREES 8.
 #define PRIOR_PRECISION 0.5
@@ -46,6 +46,11 @@ typedef struct {
   double loss, gradient[N_DYNAMICS], information[N_DYNAMICS * (N_DYNAMICS + 1) / 2];
 } scoring;
 
+/* So that a few long histories do not stand for everyone. */
+static size_t most_per_subject(const cohort *people) {
+  return size_max(60, MAX_READINGS / size_max(people->n_subjects, 2));
+}
+
 /* A gap or offset is settled at the end of the visit before it. */
 static size_t read_subject(const layout *l, const cohort *people, size_t j, size_t subject,
                            reading *out) {
@@ -55,7 +60,7 @@ static size_t read_subject(const layout *l, const cohort *people, size_t j, size
   double last = entry;
   size_t n = 0;
   for (size_t row = (size_t)people->start[subject];
-       row + ahead < (size_t)people->start[subject + 1] && n < MAX_PER_SUBJECT; row++) {
+       row + ahead < (size_t)people->start[subject + 1] && n < most_per_subject(people); row++) {
     const double value = people->values[j][row + ahead], time = people->time[row];
     if (isnan(value)) continue;
     out[n] = (reading){m->score[margin_cell(m, value)], (float)((time - last) / l->clock.unit),
@@ -73,7 +78,8 @@ static size_t read_column(const layout *l, const cohort *people, size_t j, readi
   const size_t skip = size_ceil((size_t)people->start[n_subjects] + 1, MAX_READINGS);
   size_t n = 0, repeaters = 0;
   for (size_t first = 0; first < skip; first++) {
-    for (size_t i = first; i < n_subjects && n + MAX_PER_SUBJECT <= MAX_READINGS; i += skip) {
+    for (size_t i = first; i < n_subjects && n + most_per_subject(people) <= MAX_READINGS;
+         i += skip) {
       const size_t own = read_subject(l, people, j, i, readings + n);
       repeaters += own > 1;
       n += own;

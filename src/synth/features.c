@@ -99,7 +99,13 @@ static void add_repeat_source(collector *c, const column *source) {
   add(c, source->track + TRACK_REPEATED, TERM_NOW);
 }
 
+/* Added up one by one, rare events would breed each other without limit. */
+static bool is_company(const collector *c, const column *source) {
+  return column_is_rare_event(c->own) && column_is_rare_event(source);
+}
+
 static void add_first_source(collector *c, const column *source) {
+  if (is_company(c, source) && source > c->own) return;
   const bool is_before = source < c->own;
   if (source->may_miss) add(c, source->track + TRACK_OBSERVED, TERM_PATTERN);
   add_indicators(c, source, INDICATOR_LAST, is_before ? TERM_CATEGORY : TERM_HISTORY);
@@ -116,9 +122,11 @@ static void add_later_source(collector *c, const column *source) {
   const bool is_number = !c->own->is_category, is_before = source < c->own;
   const size_t open = c->own->track + (is_number ? NUMBER_OPEN : TRACK_EARLY);
   const size_t spread = is_number ? c->own->track + NUMBER_SD : SLOT_ONE;
+  if (is_company(c, source) && !is_before) return;
   if (source->may_miss) add(c, source->track + TRACK_OBSERVED, TERM_PATTERN);
   add_indicators(c, source, INDICATOR_LAST, is_before ? TERM_CATEGORY : TERM_HISTORY);
-  if (source->n_indicators == 1) add(c, indicator(source, 0, INDICATOR_MEAN), TERM_HISTORY);
+  if (source->n_indicators == 1 && !is_company(c, source))
+    add(c, indicator(source, 0, INDICATOR_MEAN), TERM_HISTORY);
   if (source->is_category) return;
   add_product(c, source->track + NUMBER_Z, spread, is_before ? TERM_NOW : TERM_HISTORY);
   add(c, source->track + NUMBER_LEVEL, TERM_HISTORY);
@@ -131,10 +139,14 @@ static void add_later_source(collector *c, const column *source) {
 
 /* For what follows the visit: the ending, its tail, or the next time. */
 static void add_sequel_source(collector *c, const column *source) {
-  const term_kind kind = c->role.column == c->layout->clock.ending ? TERM_EFFECT : TERM_NOW;
+  const term_kind kind =
+      c->role.column == c->layout->clock.ending || c->role.column == c->layout->clock.tail
+          ? TERM_EFFECT
+          : TERM_NOW;
   if (source->may_miss) {
     add(c, source->track + TRACK_OBSERVED, TERM_PATTERN);
     add(c, source->track + TRACK_SHARE, TERM_PATTERN);
+    add(c, source->track + TRACK_AGE, TERM_PATTERN);
   }
   add_indicators(c, source, INDICATOR_LAST, TERM_CATEGORY);
   if (source->is_category) return;
@@ -149,6 +161,7 @@ static void add_clock(collector *c) {
   const column *gap = l->columns + l->n_subject_columns;
   add_run(c, CLOCK_IS_FIRST, CLOCK_END, TERM_CLOCK);
   add_product(c, CLOCK_TIME, CLOCK_TIME, TERM_CLOCK);
+  if (l->clock.round != NONE) add_run(c, ROUND_NOW, ROUND_WAIT, TERM_CLOCK);
   add_run(c, c->role.kind == STEP_MISSING ? PATTERN_NONE_YET : PATTERN_COUNT, PATTERN_SHOCK,
           TERM_PATTERN);
   add_run(c, PATTERN_SHOCK, PATTERN_END, TERM_ROUGH);
@@ -157,6 +170,11 @@ static void add_clock(collector *c) {
     add(c, gap->track + NUMBER_LAST, TERM_CLOCK);
     add_product(c, gap->track + NUMBER_LAST, gap->track + NUMBER_LAST, TERM_CLOCK);
     add(c, gap->track + NUMBER_SLOW_MEAN, TERM_CLOCK);
+  }
+  const column *offset = l->clock.offset == NONE ? NULL : l->columns + l->clock.offset;
+  if (offset && offset != c->own && !offset->is_category) {
+    add(c, offset->track + NUMBER_LAST, TERM_NOW);
+    add_product(c, offset->track + NUMBER_LAST, offset->track + NUMBER_LAST, TERM_NOW);
   }
   const column *event = l->clock.event == NONE ? NULL : l->columns + l->clock.event;
   for (size_t i = 0; event && i < size_max(event->n_indicators, 1); i++) {
@@ -170,6 +188,7 @@ static void add_clock(collector *c) {
 static void add_expected(collector *c, size_t slice, size_t open) {
   if (slice == NONE) return;
   add_run(c, ASK_EXPECTED, ASK_EXPECTED_NEWS + 1, TERM_FACTORS);
+  if (!c->role.yes_or_no) add(c, ASK_EXPECTED_FULL, TERM_FACTORS);
   if (open != NONE) add_product(c, ASK_EXPECTED, open, TERM_FACTORS);
 }
 
@@ -276,6 +295,16 @@ static void add_sequel(collector *c) {
   }
   add_run(c, ROOM_IS_NONE, ROOM_END, c->own == ending ? TERM_CENTRE : TERM_CLOCK);
   add_product(c, ROOM_SCORE, ROOM_SCORE, TERM_CLOCK);
+  if (l->clock.round != NONE) {
+    add_run(c, ROUND_WAIT, ROUND_END, TERM_CENTRE);
+    add_product(c, ROUND_WAIT, ROUND_WAIT, TERM_CLOCK);
+    const column *round = l->columns + l->clock.round;
+    add_product(c, ROUND_NONE_YET, ROUND_IN_ROOM, TERM_CLOCK);
+    for (size_t i = 0; c->own == gap && i < round->n_indicators; i++) {
+      add(c, indicator(round, i, INDICATOR_LAST), TERM_CATEGORY);
+      add_product(c, indicator(round, i, INDICATOR_LAST), ROUND_WAIT, TERM_CATEGORY);
+    }
+  }
   if (c->own == ending) add(c, ROOM_STOP_ODDS, TERM_CENTRE);
   if (c->own != gap && !gap->is_category) add(c, gap->track + NUMBER_FORECAST, TERM_CLOCK);
   if (c->role.column == l->clock.tail) add_indicators(c, ending, INDICATOR_LAST, TERM_CENTRE);
@@ -288,6 +317,8 @@ static void collect(collector *c) {
   const bool is_sequel = j == l->n_subject_columns || j >= l->clock.ending;
   const bool is_once = j < l->n_subject_columns || j == l->clock.ending || j == l->clock.tail;
   add(c, SLOT_ONE, TERM_FREE);
+  if (kind == STEP_MISSING ? !c->own->may_miss : kind == STEP_REPEAT && !c->own->asks_repeat)
+    return;
   add_subject_squares(c);
   if (kind == STEP_LATER && !is_once) {
     add_later(c);
@@ -307,6 +338,8 @@ static void collect(collector *c) {
   if (is_sequel && kind >= STEP_FIRST) {
     add_sequel(c);
   } else if (!is_sequel) {
+    if (kind >= STEP_FIRST && column_is_rare_event(c->own))
+      add_run(c, ASK_COMPANY, ASK_PAST_COMPANY + 1, TERM_FACTORS);
     add_visit_sources(c, by_kind[kind]);
   }
 }
@@ -317,15 +350,10 @@ term_list step_terms(const layout *l, step_role role) {
                  .role = role,
                  .own = own,
                  .sources = role.kind == STEP_MISSING ? own->mask_sources : own->value_sources};
-  const bool is_asked =
-      role.kind == STEP_MISSING ? own->may_miss : role.kind != STEP_REPEAT || own->asks_repeat;
-  const size_t n = is_asked ? (collect(&c), c.list.n) : 1;
-  int *room = NEW_TABLE(int, 3, n);
-  c.list = (term_list){0, room, room + n, room + 2 * n};
-  if (is_asked) {
-    collect(&c);
-  } else {
-    add(&c, SLOT_ONE, TERM_FREE);
-  }
+  collect(&c);
+  const size_t room = c.list.n + MAX_PRODUCTS;
+  int *at = NEW_TABLE(int, 3, room);
+  c.list = (term_list){0, at, at + room, at + 2 * room};
+  collect(&c);
   return c.list;
 }

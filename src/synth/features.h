@@ -18,8 +18,11 @@ typedef enum {
   TERM_HISTORY,  /* other columns' histories */
   TERM_PATTERN,  /* what was measured */
   TERM_FACTORS,
+  TERM_PRODUCT, /* found by synth/products.h */
   N_TERM_KINDS
 } term_kind;
+
+enum { MAX_PRODUCTS = 24 };
 
 /* A step's features. Each is the product of two slots of the board. */
 typedef struct {
@@ -27,11 +30,7 @@ typedef struct {
   int *left, *right, *kind;
 } term_list;
 
-static inline float term_value(const term_list *terms, size_t i, const board *b, size_t lane) {
-  return board_row(b, (size_t)terms->left[i])[lane] * board_row(b, (size_t)terms->right[i])[lane];
-}
-
-/* Main thread only. */
+/* The list has room for MAX_PRODUCTS more. Main thread only. */
 term_list step_terms(const layout *l, step_role role);
 
 #endif

@@ -9,7 +9,7 @@
 
 void filter_arrive(const board *b);
 
-/* Fills ASK_EXPECTED and ASK_EXPECTED_NEWS. */
+/* Fills the ASK_EXPECTED slots. */
 void filter_expect(const board *b, size_t slice);
 
 /* Takes in what the IN slots hold. `cell` is the one that an indicator marks. */

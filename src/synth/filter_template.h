@@ -11,7 +11,7 @@ TARGET static void FN(set_time_factors)(const board *b) {
   EACH_VECTOR(b) {
     const FLOATS position = SLOT(CLOCK_PROGRESS) * n_slots - 0.5F;
     for (size_t r = 0; r < f->rank; r++) {
-      FACTOR(FACTOR_BEFORE) = FACTOR(FACTOR_MEAN);
+      FACTOR(FACTOR_NEWS) = FN(fill_float)(0);
       FACTOR(FACTOR_TIME) = FN(fill_float)(f->slots[r]);
     }
     for (size_t slot = 1; slot < f->n_slots; slot++) {
@@ -22,18 +22,23 @@ TARGET static void FN(set_time_factors)(const board *b) {
   }
 }
 
+/* Rare events that made each other likelier without bound would run away in a copy. */
+INLINE FLOATS FN(level_off)(FLOATS x) { return x / (1 + 0.5F * FN(abs_float)(x)); }
+
 TARGET static void FN(expect)(const board *b, const float *loadings) {
   const size_t track = b->layout->factor_track, rank = b->layout->factors.rank;
   float *slots = b->slots;
   EACH_VECTOR(b) {
-    FLOATS now = {0}, before = {0};
+    FLOATS expected = {0}, news = {0}, size = FN(fill_float)(0.05F);
     for (size_t r = 0; r < rank; r++) {
       const FLOATS loading = loadings[r] * FACTOR(FACTOR_TIME);
-      now += loading * FACTOR(FACTOR_MEAN);
-      before += loading * FACTOR(FACTOR_BEFORE);
+      expected += loading * FACTOR(FACTOR_MEAN);
+      news += loading * FACTOR(FACTOR_NEWS);
+      size += loading * loading;
     }
-    SLOT(ASK_EXPECTED) = FN(clamp_float)(now, -20, 20);
-    SLOT(ASK_EXPECTED_NEWS) = FN(clamp_float)(now - before, -20, 20);
+    SLOT(ASK_EXPECTED_FULL) = FN(clamp_float)(expected, -8, 8);
+    SLOT(ASK_EXPECTED) = FN(level_off)(expected);
+    SLOT(ASK_EXPECTED_NEWS) = FN(level_off)(news / size);
   }
 }
 
@@ -59,12 +64,16 @@ TARGET static void FN(learn)(const board *b, const float *loadings, size_t slice
       value = FN(indicate)(SLOT(IN_CELL) == (float)cell);
       if (kind == SLICE_MISSING) value = 1 - SLOT(IN_SEEN), weight = FN(fill_float)(worth);
       mean = 1 / (1 + FN(exp_float)(-mean));
-      curvature = mean * (1 - mean);
+      /* Between the curvature here and where a surprise leads. */
+      curvature = FN(max_float)(mean * (1 - mean), 0.2F * (value - mean) * (value - mean));
     }
+    const FLOATS surprise = weight * (value - mean);
     weight /= 1 + weight * curvature * doubt;
     const FLOATS pull = weight * (value - mean), gain = weight * curvature;
     for (size_t r = 0; r < rank; r++) {
-      const FLOATS reach = loadings[r] * FACTOR(FACTOR_TIME) * (1 - FACTOR(FACTOR_KNOWN));
+      const FLOATS loading = loadings[r] * FACTOR(FACTOR_TIME),
+                   reach = loading * (1 - FACTOR(FACTOR_KNOWN));
+      FACTOR(FACTOR_NEWS) += loading * surprise;
       FACTOR(FACTOR_MEAN) += reach * pull;
       FACTOR(FACTOR_KNOWN) += reach * reach * gain;
     }

@@ -5,6 +5,7 @@
 #include "base/threads.h"
 #include "synth/features.h"
 #include "synth/leaves.h"
+#include "synth/products.h"
 #include "synth/screen.h"
 #include "synth/trend.h"
 #include "trees/grid.h"
@@ -12,11 +13,12 @@
 
 #include <string.h>
 
-enum { LEAF_ITERATIONS = 4 };
+enum { LEAF_ITERATIONS = 4, FEW_SUBJECTS = 150 };
 
 typedef struct {
   screen_workspace screen;
   trend_workspace trend;
+  product_workspace products;
   tree_workspace tree;
   bin_grid grid;
   uint32_t *order, *rows;
@@ -28,18 +30,21 @@ typedef struct {
 typedef struct {
   const layout *layout;
   const step_role *roles;
+  double rows_each; /* visits per subject */
   fitted_steps out;
   fit_workspace *workspaces;
 } fit_job;
 
 /* Targets are standardised, so a useless split gains about a chi-squared with one degree of freedom
- * per target. The cost is that chi-squared's 99.5th percentile, or near it. */
-static tree_rules rules_for(const layout *l, bool yes_or_no) {
+ * per target. The cost starts near its 99.5th percentile. It rises when many rows offer many
+ * useless splits, and when so few subjects would make a leaf describe them. */
+static tree_rules rules_for(const layout *l, bool yes_or_no, double n_subjects, double n_rows) {
+  const double dearness = at_least(log(n_rows) / 8.5, 1) + FEW_SUBJECTS / n_subjects;
   return (tree_rules){.min_rows = 15,
                       .min_groups = size_max(l->min_subjects, 5),
                       .max_depth = STEP_DEPTH,
                       .ridge = 1,
-                      .split_cost = yes_or_no ? 8 : 12};
+                      .split_cost = (yes_or_no ? 8 : 12) * dearness};
 }
 
 /* The first three Legendre polynomials of a rank: tests of location, spread and skew. */
@@ -60,9 +65,10 @@ static row_targets answer_targets(placed_answer answer, bool yes_or_no) {
   return (rank_contrasts(middle - offset) + rank_contrasts(middle + offset)) / 2;
 }
 
-static void grow_tree(const fit_job *job, conditional *c, design *d, fit_workspace *work) {
+static void grow_tree(const fit_job *job, conditional *c, design *d, size_t n_subjects,
+                      fit_workspace *work) {
   const bool yes_or_no = conditional_is_yes_or_no(c);
-  const tree_rules rules = rules_for(job->layout, yes_or_no);
+  const tree_rules rules = rules_for(job->layout, yes_or_no, (double)n_subjects, (double)d->n_rows);
   conditional_place(c, d, work->answers);
   for (size_t i = 0; i < d->n_rows; i++) {
     work->targets[i] = answer_targets(work->answers[i], yes_or_no);
@@ -95,15 +101,22 @@ static void fit_step(void *data, size_t step, design *d, size_t worker) {
     return;
   }
   for (size_t part = 0; part < N_PARTS; part++) {
-    priors[part].n = c->terms.n;
     priors[part].n_subjects = (double)n_subjects;
+    priors[part].rows_each = job->rows_each;
   }
-  trend_fit(d, &work->trend, &c->trend, priors);
-  grow_tree(job, c, d, work);
+  trend_start(d, &work->trend, &c->trend, priors);
+  if (n_subjects > FEW_SUBJECTS && add_products(d, &c->terms, &c->trend, priors->variance,
+                                                &work->trend.likelihood, &work->products)) {
+    screen_design(d, work->order, role.yes_or_no, min_subjects, &c->terms, &work->screen);
+    trend_widen(d, &work->trend, &c->trend, priors);
+  }
+  trend_finish(d, &work->trend, &c->trend, priors);
+  grow_tree(job, c, d, n_subjects, work);
   leaves_reset(c);
   for (int iteration = 0; iteration < LEAF_ITERATIONS; iteration++) {
-    memset(work->statistics, 0, (c->tree.n_splits + 1) * leaf_statistics_size(c) * sizeof(double));
-    leaves_sum(c, d, work->order, work->answers, work->statistics);
+    leaf_visitors visitors[1 << STEP_DEPTH] = {{0}};
+    memset(work->statistics, 0, leaves_statistics_size(c) * sizeof(double));
+    leaves_sum(c, d->n_rows, work->answers, d->subject, visitors, work->statistics);
     leaves_update(c, work->statistics, min_subjects);
   }
 }
@@ -111,14 +124,15 @@ static void fit_step(void *data, size_t step, design *d, size_t worker) {
 /* Room for the largest result that `n_rows` could give. Returns its statistics' size. */
 static size_t reserve_step(const fit_job *job, size_t step, term_list terms, size_t n_rows) {
   const bool yes_or_no = job->roles[step].yes_or_no;
-  const tree_rules rules = rules_for(job->layout, yes_or_no);
+  const tree_rules rules = rules_for(job->layout, yes_or_no, 1, 1);
   conditional *c = job->out.steps + step;
-  double *variance = NEW(double, terms.n);
+  const size_t room = terms.n + MAX_PRODUCTS;
+  double *variance = NEW(double, room);
   c->terms = terms;
   for (trend_part part = LOCATION; part < N_PARTS; part++) {
     job->out.priors[N_PARTS * step + part] = (prior){
-        .part = part, .kind = terms.kind, .variance = variance, .penalty = NEW(double, terms.n)};
-    if (part == LOCATION || !yes_or_no) c->trend.part[part] = NEW(float, design_stride(terms.n));
+        .part = part, .kind = terms.kind, .variance = variance, .penalty = NEW(double, room)};
+    if (part == LOCATION || !yes_or_no) c->trend.part[part] = NEW(float, design_stride(room));
   }
   const size_t n_leaves = tree_max_leaves(n_rows, &rules);
   c->tree = tree_new(n_leaves, 0);
@@ -141,13 +155,14 @@ static void fit_round(fit_job *job, const cohort *people, bool repeats) {
     const size_t n_rows = design_rows(source, step);
     statistics = size_max(statistics, reserve_step(job, step, terms[step], n_rows));
     rows = size_max(rows, n_rows);
-    stride = size_max(stride, design_stride(terms[step].n));
+    stride = size_max(stride, design_stride(terms[step].n + MAX_PRODUCTS));
   }
   const void *mark = memory_mark();
   const tree_sizes sizes = {rows, stride, stride * GRID_BINS, GRID_BINS, 1, false};
   for (size_t worker = 0; worker < threads_for(l->n_steps); worker++) {
     job->workspaces[worker] = (fit_workspace){.screen = screen_workspace_new(stride),
                                               .trend = trend_workspace_new(rows, stride),
+                                              .products = product_workspace_new(rows),
                                               .tree = tree_workspace_new(&sizes),
                                               .grid = grid_new(rows, stride),
                                               .order = NEW(uint32_t, rows),
@@ -156,13 +171,14 @@ static void fit_round(fit_job *job, const cohort *people, bool repeats) {
                                               .answers = NEW(placed_answer, rows),
                                               .statistics = NEW(double, statistics)};
   }
-  design_each(source, DESIGN_WHOLE, fit_step, job);
+  design_each(source, fit_step, job);
   memory_release(mark);
 }
 
 fitted_steps fit_steps(const layout *l, const cohort *people) {
   fit_job job = {.layout = l,
                  .roles = layout_roles(l),
+                 .rows_each = people->start[people->n_subjects] / (double)people->n_subjects,
                  .out = {NEW(conditional, l->n_steps), NEW_TABLE(prior, N_PARTS, l->n_steps)},
                  .workspaces = NEW(fit_workspace, threads_for(l->n_steps))};
   /* Whether a value repeats depends on the trend that it would otherwise follow. */

@@ -24,6 +24,8 @@ void layout_finish(layout *l) {
     c->n_indicators = n_cells <= 2 ? n_cells - 1 : c->nominal * size_min(n_cells, MAX_INDICATORS);
     /* Indicators of the last value already tell each division how often values repeat. */
     c->asks_repeat = !is_drawn_once && n_cells > (c->nominal ? MAX_INDICATORS : 2);
+    if (!c->is_category && j != l->n_subject_columns && j < l->clock.ending)
+      margin_bend(&c->margin);
     c->track = l->board_size;
     l->board_size += track_size(l, j);
     c->first_step = l->n_steps;

@@ -5,11 +5,13 @@
 
 /* What a model is made of: its columns, and the questions ("steps") that settle each one.
  *
- *   subject columns | gap, varying columns | ending, tail, offset
+ *   subject columns | gap, varying columns | ending, tail, round, offset
  *
  * The ending is 0 at a visit that another follows, and otherwise says how follow-up ends. The tail
- * is the time from the last visit to that end, and the offset a visit's distance from its place in
- * a schedule; either may be absent. A plain table has subject columns only. */
+ * is the time from the last visit to that end. The round says whether a visit is before, at or
+ * after the next of its subject's rounds, whose phase is the last subject column. The offset is its
+ * distance from that, or from its place in a schedule. The last three may be absent. A plain table
+ * has subject columns only. */
 
 #define NONE ((size_t)-1)
 
@@ -45,13 +47,14 @@ typedef struct {
 } schedule_layout;
 
 typedef struct {
-  size_t entry, event;         /* subject columns; event may be NONE */
-  size_t ending, tail, offset; /* the last two may be NONE */
+  size_t entry, event;                /* subject columns; event may be NONE */
+  size_t ending, tail, round, offset; /* the last three may be NONE */
   margin time, elapsed, visits;
   schedule_layout schedule;
   double end;           /* no visit is later */
   double least_gap;     /* in time */
   double unit, span;    /* a typical gap, and a long time since entry */
+  double period, reach; /* of the rounds, and of a visit at one */
   double tail_end;      /* no follow-up is later, on the tail's scale... */
   double tail_per_time; /* ...which has this many units to one of time */
   bool never_empty;     /* every visit has some value */
@@ -99,6 +102,11 @@ static inline bool layout_has_visits(const layout *l) {
   return l->n_columns > l->n_subject_columns;
 }
 
+/* The columns before this one are handed back when visits are drawn. */
+static inline size_t layout_drawn_end(const layout *l) {
+  return l->clock.ending + 1 + (l->clock.tail != NONE);
+}
+
 static inline size_t column_draw_steps(const column *c) {
   return c->is_category ? c->margin.n_cells - 1 : 1;
 }
@@ -115,6 +123,11 @@ static inline size_t column_divide(const column *c, size_t first, size_t end) {
   return c->margin.n_cells <= MAX_INDICATORS ? end - 1 : margin_divide(&c->margin, first, end);
 }
 
+/* Such as one of many diagnosis codes. */
+static inline bool column_is_rare_event(const column *c) {
+  return c->margin.n_cells == 2 && margin_share(&c->margin, 1) < 0.05;
+}
+
 /* Of two cells, only the second has an indicator. */
 static inline size_t indicated_cell(const column *c, size_t indicator) {
   return indicator + (c->margin.n_cells == 2);
@@ -127,8 +140,8 @@ static inline size_t column_indicator(const column *c, size_t middle, size_t end
 }
 
 /* Subjects and their visits, in the layout's columns. Subject i owns visits start[i] to
- * start[i + 1] - 1. A gap or offset is that of the visit before which it lies. Missing values are
- * NaN. Subjects whose visits are yet to be drawn have no `start`. */
+ * start[i + 1] - 1. A gap, round or offset stands in the row of the visit that it leads to. Missing
+ * values are NaN. Subjects whose visits are yet to be drawn have no `start`. */
 typedef struct {
   size_t n_subjects;
   const int *start;

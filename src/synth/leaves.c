@@ -1,5 +1,6 @@
 #include "synth/leaves.h"
 
+#include "base/dense.h"
 #include "base/memory.h"
 #include "base/scalar.h"
 
@@ -9,8 +10,8 @@
 enum { SUM_SUBJECTS, SUM_ROWS, SUM_BINS };
 enum { SUM_YES = SUM_BINS, SUM_EXPECTED, SUM_INFORMATION, YES_OR_NO_SUMS };
 
-/* Rows' worth of the flat histogram that every leaf starts from. */
-#define FLAT_ROWS 4.
+/* Rows' worth of a simpler histogram that each one starts from. */
+#define BASE_ROWS 4.
 
 /* Bins narrow towards both ends, to follow the tails. */
 static double edges[RANK_BINS + 1];
@@ -42,6 +43,10 @@ void leaves_reset(const conditional *c) {
 /* An answer that spans several bins is shared out as the current histogram would: an EM step. */
 static void add_rank(const double *leaf, placed_answer answer, double *counts) {
   const size_t first = last_at_most(RANK_BINS, edges, answer.rank_lower);
+  if (answer.rank_upper <= edges[first + 1]) {
+    counts[first]++;
+    return;
+  }
   double shares[RANK_BINS], total = 0;
   size_t end = first;
   for (; end < RANK_BINS && edges[end] < answer.rank_upper; end++) {
@@ -56,26 +61,38 @@ static void add_rank(const double *leaf, placed_answer answer, double *counts) {
   for (size_t bin = first; bin < end; bin++) counts[bin] += shares[bin] / total;
 }
 
-void leaves_sum(const conditional *c, const design *d, const uint32_t *order,
-                const placed_answer *answers, double *statistics) {
-  int last_subject[1 << STEP_DEPTH];
-  for (size_t leaf = 0; leaf <= c->tree.n_splits; leaf++) last_subject[leaf] = -1;
-  for (size_t k = 0; k < d->n_rows; k++) {
-    const size_t i = order[k];
-    const placed_answer answer = answers[i];
-    const double *leaf = c->leaves + (size_t)answer.leaf * leaf_size(c);
-    double *sums = statistics + (size_t)answer.leaf * leaf_statistics_size(c);
-    sums[SUM_SUBJECTS] += last_subject[answer.leaf] != d->subject[i];
-    last_subject[answer.leaf] = d->subject[i];
+static void add_yes_or_no(const conditional *c, size_t n, const placed_answer *answers,
+                          double *statistics) {
+  double chance[BATCH] = {0};
+  for (size_t i = 0; i < n; i++) {
+    chance[i] = answers[i].log_odds + c->leaves[answers[i].leaf * YES_OR_NO_LEAF_SIZE + LEAF_SHIFT];
+  }
+  dense_logistic(n, chance);
+  for (size_t i = 0; i < n; i++) {
+    double *sums = statistics + answers[i].leaf * YES_OR_NO_SUMS;
+    sums[SUM_YES] += answers[i].yes;
+    sums[SUM_EXPECTED] += chance[i];
+    sums[SUM_INFORMATION] += chance[i] * (1 - chance[i]);
+  }
+}
+
+void leaves_sum(const conditional *c, size_t n, const placed_answer *answers, const int *subjects,
+                leaf_visitors *visitors, double *statistics) {
+  const size_t size = leaf_statistics_size(c);
+  const bool yes_or_no = conditional_is_yes_or_no(c);
+  for (size_t i = 0; i < n; i++) {
+    const size_t leaf = (size_t)answers[i].leaf;
+    const int batch = subjects[i] / BATCH;
+    const uint64_t member = (uint64_t)1 << subjects[i] % BATCH;
+    const uint64_t seen = visitors[leaf].batch == batch ? visitors[leaf].members : 0;
+    double *sums = statistics + leaf * size;
+    visitors[leaf] = (leaf_visitors){batch, seen | member};
+    sums[SUM_SUBJECTS] += !(seen & member);
     sums[SUM_ROWS]++;
-    if (conditional_is_yes_or_no(c)) {
-      const double p = logistic(answer.log_odds + leaf[LEAF_SHIFT]);
-      sums[SUM_YES] += answer.yes;
-      sums[SUM_EXPECTED] += p;
-      sums[SUM_INFORMATION] += p * (1 - p);
-    } else {
-      add_rank(leaf, answer, sums + SUM_BINS);
-    }
+    if (!yes_or_no) add_rank(c->leaves + leaf * RANK_LEAF_SIZE, answers[i], sums + SUM_BINS);
+  }
+  for (size_t i = 0; yes_or_no && i < n; i += BATCH) {
+    add_yes_or_no(c, size_min(BATCH, n - i), answers + i, statistics);
   }
 }
 
@@ -86,33 +103,55 @@ static void update_shift(const double *sums, double *leaf) {
   leaf[LEAF_CERTAIN] = (sums[SUM_YES] == sums[SUM_ROWS]) - (sums[SUM_YES] == 0);
 }
 
-/* The fewer the subjects, the further counts diffuse, so that none stands out. */
-static void update_histogram(const double *sums, double *leaf) {
-  double counts[RANK_BINS];
+/* Turns counts into shares that lean on those of `base`. The fewer the subjects, the further their
+ * departure from it diffuses, so that none stands out. */
+static void smooth_shares(const double *sums, const double *base, double *shares) {
+  const double total = sums[SUM_ROWS] + BASE_ROWS, reach = 2 * RANK_BINS / sums[SUM_SUBJECTS];
   for (size_t bin = 0; bin < RANK_BINS; bin++) {
-    counts[bin] = sums[SUM_BINS + bin] + FLAT_ROWS * bin_width(bin);
+    shares[bin] = (sums[SUM_BINS + bin] + BASE_ROWS * base[bin]) / total;
   }
-  const double reach = 2 * RANK_BINS / sums[SUM_SUBJECTS];
   for (size_t passes = (size_t)at_most(ceil(2 * reach * reach - 0.1), 50); passes > 0; passes--) {
-    double density = counts[0] / bin_width(0), inflow = 0;
+    double ratio = shares[0] / base[0], inflow = 0;
     for (size_t bin = 0; bin + 1 < RANK_BINS; bin++) {
-      const double next = counts[bin + 1] / bin_width(bin + 1);
-      const double outflow = (density - next) * at_most(bin_width(bin), bin_width(bin + 1)) / 4;
-      counts[bin] += inflow - outflow;
+      const double next = shares[bin + 1] / base[bin + 1];
+      const double outflow = (ratio - next) * at_most(base[bin], base[bin + 1]) / 4;
+      shares[bin] += inflow - outflow;
       inflow = outflow;
-      density = next;
+      ratio = next;
     }
-    counts[RANK_BINS - 1] += inflow;
+    shares[RANK_BINS - 1] += inflow;
   }
-  const double total = sums[SUM_ROWS] + FLAT_ROWS;
-  for (size_t bin = 0; bin < RANK_BINS; bin++) leaf[bin + 1] = leaf[bin] + counts[bin] / total;
+}
+
+/* Each leaf leans on the histogram of all of them, and that one on a flat one. */
+static void update_histograms(const conditional *c, const double *statistics, size_t min_subjects) {
+  double all[SUM_BINS + RANK_BINS] = {0}, flat[RANK_BINS], pooled[RANK_BINS], own[RANK_BINS];
+  const size_t n_leaves = c->tree.n_splits + 1, size = leaf_statistics_size(c);
+  for (const double *sums = statistics; sums < statistics + n_leaves * size; sums += size) {
+    all[SUM_SUBJECTS] = at_least(sums[SUM_SUBJECTS], all[SUM_SUBJECTS]);
+    for (size_t i = SUM_ROWS; i < size; i++) all[i] += sums[i];
+  }
+  if (all[SUM_SUBJECTS] < (double)min_subjects) return;
+  for (size_t bin = 0; bin < RANK_BINS; bin++) flat[bin] = bin_width(bin);
+  smooth_shares(all, flat, pooled);
+  for (size_t leaf = 0; leaf < n_leaves; leaf++) {
+    const double *sums = statistics + leaf * size;
+    const bool has_own = n_leaves > 1 && sums[SUM_SUBJECTS] >= (double)min_subjects;
+    double *below = c->leaves + leaf * RANK_LEAF_SIZE;
+    if (has_own) smooth_shares(sums, pooled, own);
+    for (size_t bin = 0; bin < RANK_BINS; bin++)
+      below[bin + 1] = below[bin] + (has_own ? own : pooled)[bin];
+  }
 }
 
 void leaves_update(const conditional *c, const double *statistics, size_t min_subjects) {
+  if (!conditional_is_yes_or_no(c)) {
+    update_histograms(c, statistics, min_subjects);
+    return;
+  }
   for (size_t leaf = 0; leaf <= c->tree.n_splits; leaf++) {
-    const double *sums = statistics + leaf * leaf_statistics_size(c);
-    if (sums[SUM_SUBJECTS] < (double)min_subjects) continue;
-    (conditional_is_yes_or_no(c) ? update_shift
-                                 : update_histogram)(sums, c->leaves + leaf * leaf_size(c));
+    const double *sums = statistics + leaf * YES_OR_NO_SUMS;
+    if (sums[SUM_SUBJECTS] >= (double)min_subjects)
+      update_shift(sums, c->leaves + leaf * YES_OR_NO_LEAF_SIZE);
   }
 }

@@ -26,10 +26,22 @@ double leaf_draw_rank(const double *leaf, double uniform);
 /* Leaves that leave the trend as it is. */
 void leaves_reset(const conditional *c);
 
-/* Fitting alternates the next two. The first adds to `statistics`, so blocks add up. */
+/* Which subjects of the latest batch a leaf has seen. It starts as zeros. */
+typedef struct {
+  int batch;
+  uint64_t members;
+} leaf_visitors;
+
 size_t leaf_statistics_size(const conditional *c);
-void leaves_sum(const conditional *c, const design *d, const uint32_t *order,
-                const placed_answer *answers, double *statistics);
+
+static inline size_t leaves_statistics_size(const conditional *c) {
+  return (c->tree.n_splits + 1) * leaf_statistics_size(c);
+}
+
+/* Fitting alternates the next two. The first adds to `statistics`, so blocks add up. `subjects` are
+ * from walker_label(), batch after batch. */
+void leaves_sum(const conditional *c, size_t n, const placed_answer *answers, const int *subjects,
+                leaf_visitors *visitors, double *statistics);
 void leaves_update(const conditional *c, const double *statistics, size_t min_subjects);
 
 #endif

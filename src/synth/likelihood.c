@@ -4,13 +4,6 @@
 #include "base/dense.h"
 #include "base/memory.h"
 
-typedef struct {
-  double lower[LIKELIHOOD_TILE], upper[LIKELIHOOD_TILE], limit[LIKELIHOOD_TILE];
-  double value[N_PARTS][LIKELIHOOD_TILE];
-  double loss[LIKELIHOOD_TILE];
-  double slope[N_PARTS][LIKELIHOOD_TILE], curvature[N_PARTS][LIKELIHOOD_TILE];
-} tile_terms;
-
 #define SIMD_TEMPLATE "synth/likelihood_template.h"
 #include "base/simd_each.h"
 
@@ -42,6 +35,20 @@ static void add_gram(const design *d, const float *x, const float *weighted, siz
   }
 }
 
+/* The first column and the diagonal of x' x, where the first feature is 1. */
+static void add_gram_edges(const design *d, const float *x, size_t n, float *partial) {
+  for (size_t first = 0; first < d->n_features; first += SIMD_PAD) {
+    float sum[SIMD_PAD] = {0}, squares[SIMD_PAD] = {0};
+    for (const float *row = x + first; row < x + n * d->stride; row += d->stride) {
+      for (size_t k = 0; k < SIMD_PAD; k++) sum[k] += row[k], squares[k] += row[k] * row[k];
+    }
+    for (size_t k = 0, j = first; k < SIMD_PAD; k++, j++) {
+      partial[j * d->stride] += j ? sum[k] : 0;
+      partial[j * d->stride + j] += squares[k];
+    }
+  }
+}
+
 static void flush(const design *d, float *partial, double *gram, double *moment) {
   float *vector = partial + d->stride * d->stride;
   for (size_t j = 0; moment && j < d->n_features; j++) moment[j] += vector[j];
@@ -58,13 +65,17 @@ static bool flush_is_due(const design *d, size_t row, size_t skip) {
   return (tile + 1) % TILES_PER_FLUSH == 0 || row + skip * LIKELIHOOD_TILE >= d->n_rows;
 }
 
-void design_moments(const design *d, const float *response, likelihood_workspace *work,
-                    double *gram, double *moment) {
+void design_moments(const design *d, const float *response, bool briefly,
+                    likelihood_workspace *work, double *gram, double *moment) {
   for (size_t row = 0; row < d->n_rows; row += LIKELIHOOD_TILE) {
     const size_t n = size_min(LIKELIHOOD_TILE, d->n_rows - row);
     const float *x = d->x + row * d->stride;
     add_moment(d, x, response + row, n, work->partial);
-    add_gram(d, x, x, n, work->partial);
+    if (briefly) {
+      add_gram_edges(d, x, n, work->partial);
+    } else {
+      add_gram(d, x, x, n, work->partial);
+    }
     if (flush_is_due(d, row, 1)) flush(d, work->partial, gram, moment);
   }
 }
@@ -72,6 +83,9 @@ void design_moments(const design *d, const float *response, likelihood_workspace
 static void add_derivatives(const design *d, const float *x, size_t n, const tile_terms *terms,
                             size_t part, const trend_sums *sums, likelihood_workspace *work) {
   float *partial = partial_sums(d, work, part), slope[LIKELIHOOD_TILE];
+  for (size_t i = 0, row = (size_t)(x - d->x) / d->stride; sums->slopes[part] && i < n; i++) {
+    sums->slopes[part][row + i] = (float)terms->slope[part][i];
+  }
   if (sums->gradient[part]) {
     for (size_t i = 0; i < n; i++) slope[i] = (float)terms->slope[part][i];
     /* Denormal slopes would slow the product a hundredfold. */
@@ -86,24 +100,34 @@ static void add_derivatives(const design *d, const float *x, size_t n, const til
   add_gram(d, x, work->weighted, n, partial);
 }
 
+void likelihood_terms(const outcome *outcomes, size_t n, bool yes_or_no, tile_terms *terms) {
+  bool is_limited = false;
+  for (size_t i = 0; i < n; i++) {
+    terms->lower[i] = outcomes[i].lower;
+    terms->upper[i] = outcomes[i].upper;
+    is_limited |= (terms->limit[i] = outcomes[i].limit) < OPEN_END;
+  }
+  for (size_t i = n; i < size_pad(n, SIMD_PAD); i++) {
+    terms->lower[i] = terms->value[LOCATION][i] = terms->value[SCALE][i] = 0;
+    terms->upper[i] = terms->limit[i] = 1;
+  }
+  (yes_or_no ? SIMD_PICK(yes_or_no_terms) : SIMD_PICK(interval_terms))(terms, n);
+  if (is_limited) SIMD_PICK(limit_terms)(terms, n);
+}
+
 void likelihood_sum(const design *d, const trend *t, size_t skip, likelihood_workspace *work,
                     trend_sums *sums) {
   const size_t n_parts = t->part[SCALE] ? N_PARTS : 1, width = size_pad(d->n_features, SIMD_PAD);
-  tile_terms terms = {.loss = {0}};
+  tile_terms terms;
   for (size_t row = 0; row < d->n_rows; row += skip * LIKELIHOOD_TILE) {
     const size_t n = size_min(LIKELIHOOD_TILE, d->n_rows - row);
     const float *x = d->x + row * d->stride;
-    bool is_limited = false;
-    for (size_t i = 0; i < n; i++) {
-      is_limited |= (terms.limit[i] = d->outcomes[row + i].limit) < OPEN_END;
-      terms.lower[i] = d->outcomes[row + i].lower;
-      terms.upper[i] = d->outcomes[row + i].upper;
-      for (size_t part = 0; part < n_parts; part++) {
+    for (size_t part = 0; part < n_parts; part++) {
+      for (size_t i = 0; i < n; i++) {
         terms.value[part][i] = dense_dot_float(width, x + i * d->stride, t->part[part]);
       }
     }
-    (t->part[SCALE] ? SIMD_PICK(interval_terms) : SIMD_PICK(yes_or_no_terms))(&terms, n);
-    if (is_limited) SIMD_PICK(limit_terms)(&terms, n);
+    likelihood_terms(d->outcomes + row, n, n_parts == 1, &terms);
     for (size_t i = 0; i < n; i++) sums->loss += terms.loss[i];
     for (size_t part = 0; part < n_parts; part++) {
       add_derivatives(d, x, n, &terms, part, sums, work);

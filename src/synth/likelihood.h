@@ -20,11 +20,23 @@ typedef struct {
   float *part[N_PARTS];
 } trend;
 
+/* For a tile of answers, and the `value` of each part of their trend: each one's loss and
+ * derivatives. */
+typedef struct {
+  double lower[LIKELIHOOD_TILE], upper[LIKELIHOOD_TILE], limit[LIKELIHOOD_TILE];
+  double value[N_PARTS][LIKELIHOOD_TILE];
+  double loss[LIKELIHOOD_TILE];
+  double slope[N_PARTS][LIKELIHOOD_TILE], curvature[N_PARTS][LIKELIHOOD_TILE];
+} tile_terms;
+
+void likelihood_terms(const outcome *outcomes, size_t n, bool yes_or_no, tile_terms *terms);
+
 /* Minus the log likelihood and its derivatives. A NULL sum is skipped. */
 typedef struct {
   double loss;
   double *gradient[N_PARTS];
   double *hessian[N_PARTS]; /* packed */
+  float *slopes[N_PARTS];   /* not a sum: each row's derivative in that part */
 } trend_sums;
 
 typedef struct {
@@ -39,8 +51,9 @@ likelihood_workspace likelihood_workspace_new(size_t max_stride);
 void likelihood_sum(const design *d, const trend *t, size_t skip, likelihood_workspace *work,
                     trend_sums *sums);
 
-/* Adds the packed X'X to `gram`, and X'y for `response` y to `moment`. */
-void design_moments(const design *d, const float *response, likelihood_workspace *work,
-                    double *gram, double *moment);
+/* Adds the packed X'X to `gram`, and X'y for `response` y to `moment`. If `briefly`, only the
+ * first column and the diagonal of X'X are right. */
+void design_moments(const design *d, const float *response, bool briefly,
+                    likelihood_workspace *work, double *gram, double *moment);
 
 #endif

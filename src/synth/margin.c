@@ -30,6 +30,62 @@ margin margin_new(size_t n_cells, const double *lower, const double *upper, cons
   return m;
 }
 
+enum { N_KNOTS = 7 };
+#define KNOT_STEP 0.7
+#define NATURAL_SHARE 0.9
+
+static double knot_at(size_t k) { return ((double)k - (N_KNOTS - 1) / 2.) * KNOT_STEP; }
+
+/* The value at a latent point, going straight between the cells' scores. */
+static double value_at(const margin *m, double z) {
+  size_t cell = 0;
+  while (cell + 2 < m->n_cells && m->score[cell + 1] < z) cell++;
+  const double part = clamp((z - m->score[cell]) / (m->score[cell + 1] - m->score[cell]), 0, 1);
+  const double from = m->lower[cell] + m->upper[cell], to = m->lower[cell + 1] + m->upper[cell + 1];
+  return (from + part * (to - from)) / 2;
+}
+
+/* Shifts and scales `y` to follow the knots, and returns their squared correlation. */
+static double align(double *y) {
+  double mean = 0, cross = 0, square = 0, knots = 0;
+  for (size_t k = 0; k < N_KNOTS; k++) mean += y[k] / N_KNOTS;
+  for (size_t k = 0; k < N_KNOTS; k++) {
+    y[k] -= mean;
+    cross += y[k] * knot_at(k);
+    square += y[k] * y[k];
+    knots += knot_at(k) * knot_at(k);
+  }
+  if (!(cross > 0)) return 0;
+  for (size_t k = 0; k < N_KNOTS; k++) y[k] *= knots / cross;
+  return cross * cross / (square * knots);
+}
+
+static double bend(const double *y, double z) {
+  const double at = clamp(z / KNOT_STEP + (N_KNOTS - 1) / 2., 0, N_KNOTS - 1);
+  const size_t k = size_min((size_t)at, N_KNOTS - 2);
+  const double inside = y[k] + (at - (double)k) * (y[k + 1] - y[k]);
+  const double beyond = z - clamp(z, knot_at(0), knot_at(N_KNOTS - 1));
+  return z + NATURAL_SHARE * (inside + beyond * clamp((y[k + 1] - y[k]) / KNOT_STEP, 0.5, 1.5) - z);
+}
+
+void margin_bend(const margin *m) {
+  double plain[N_KNOTS], logs[N_KNOTS];
+  for (size_t i = 0; i < m->n_cells; i++) {
+    if (margin_share(m, i) > 0.25) return;
+  }
+  for (size_t k = 0; k < N_KNOTS; k++) {
+    plain[k] = value_at(m, knot_at(k));
+    logs[k] = m->lower[0] < 0 ? 0 : log(plain[k] + (m->lower[0] > 0 ? 0 : m->lower[1]));
+  }
+  const double plain_fit = align(plain), log_fit = align(logs);
+  const double *y = log_fit > plain_fit ? logs : plain;
+  if (at_least(plain_fit, log_fit) < 0.9) return;
+  for (size_t i = 0; i < m->n_cells; i++) {
+    m->score[i] = (float)bend(y, m->score[i]);
+    if (i > 0) m->cut[i] = bend(y, m->cut[i]);
+  }
+}
+
 double margin_draw(const margin *m, size_t cell, double limit, random_stream *stream) {
   const double lower = m->lower[cell], upper = at_most(m->upper[cell], limit);
   if (upper <= lower) return lower;

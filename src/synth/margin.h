@@ -23,6 +23,10 @@ typedef struct {
 margin margin_new(size_t n_cells, const double *lower, const double *upper, const double *share,
                   bool whole);
 
+/* Bends the latent scale smoothly towards that of the values or their logs, whichever is nearer, if
+ * either is near. Trends that are straight there stay straight, and heaps of values stay heaps. */
+void margin_bend(const margin *m);
+
 /* The last of n sorted starts that is at most x, or the first. */
 static inline size_t last_at_most(size_t n, const double *starts, double x) {
   size_t at = 0;

@@ -1,24 +1,26 @@
 #include "synth/prior.h"
 
+#include "base/dense.h"
 #include "base/scalar.h"
 
-#define DEGREES 4.
+#define DEGREES 2.
 #define FREE_PENALTY 1e-3
-/* How many coefficients' worth of the common spread each kind starts from. */
-#define POOLING 1.
 
 static bool is_free(const prior *p, size_t j) {
   return p->kind[j] == TERM_FREE || p->kind[j] == (p->part == LOCATION ? TERM_CENTRE : TERM_SPREAD);
 }
 
-void prior_start(prior *p) {
-  p->common = p->part == LOCATION ? 0.01 : 0.001;
-  for (size_t kind = 0; kind < N_TERM_KINDS; kind++) p->spread[kind] = p->common;
-  for (size_t j = 0; j < p->n; j++) {
-    p->penalty[j] = j == 0          ? FREE_PENALTY
-                    : is_free(p, j) ? .3 + 0.1 * p->variance[j]
-                                    : p->variance[j] / p->common;
+void prior_extend(prior *p, size_t n) {
+  if (p->n == 0) {
+    p->common = p->part == LOCATION ? 0.01 : 0.001;
+    for (size_t kind = 0; kind < N_TERM_KINDS; kind++) p->spread[kind] = p->common;
   }
+  p->spread[TERM_PRODUCT] = 0.01;
+  for (size_t j = p->n; j < n; j++) {
+    const double usual = p->variance[j] / p->spread[p->kind[j]];
+    p->penalty[j] = j == 0 ? FREE_PENALTY : is_free(p, j) ? 0.3 + 0.1 * p->variance[j] : usual;
+  }
+  p->n = n;
 }
 
 /* Shrinking an effect biases every analysis of it. So the share that is taken off falls quickly
@@ -26,35 +28,49 @@ void prior_start(prior *p) {
 static double effect_shrinkage(const prior *p) {
   double n_effects = 0;
   for (size_t j = 0; j < p->n; j++) n_effects += p->kind[j] == TERM_EFFECT;
-  const double scarcity = 60 / p->n_subjects;
+  const double scarcity = 25 / p->n_subjects;
   return scarcity * scarcity * (1 + n_effects / 8);
 }
 
-/* MacKay's (1992) evidence update, with a Student-t prior in place of his Gaussian one. */
-void prior_learn(prior *p, const double *mean, const double *variance, double information) {
-  double used[N_TERM_KINDS] = {0}, size[N_TERM_KINDS] = {0}, all_used = 0, all_size = 0;
+/* The posterior precision of a standardised coefficient's Student-t prior, and how far the data
+ * determine it, from 0 to 1. */
+typedef struct {
+  double precision, determined;
+} coefficient;
+
+static coefficient assess(const prior *p, size_t j, double mean, double variance) {
+  const double determined = clamp(1 - p->penalty[j] * variance, 0, 1);
+  const double size = DEGREES * p->spread[p->kind[j]] + p->variance[j] * mean * mean;
+  return (coefficient){(DEGREES + determined) / size, determined};
+}
+
+/* MacKay's (1992) evidence update, with a Student-t prior in place of his Gaussian one. Each kind
+ * starts from one coefficient's worth of the common spread. */
+static void learn_spreads(prior *p, const double *mean, const double *variance) {
+  double used[N_TERM_KINDS] = {0}, size[N_TERM_KINDS] = {0};
   for (size_t j = 0; j < p->n; j++) {
     if (is_free(p, j)) continue;
-    const double share = clamp(1 - p->penalty[j] * variance[j], 0, 1);
-    const double weight =
-        (DEGREES + share) / (DEGREES * p->spread[p->kind[j]] + p->variance[j] * mean[j] * mean[j]);
-    const double square = weight * p->spread[p->kind[j]] * p->variance[j] * mean[j] * mean[j];
-    used[p->kind[j]] += share;
-    size[p->kind[j]] += square;
-    all_used += share;
-    all_size += square;
+    const coefficient c = assess(p, j, mean[j], variance[j]);
+    used[p->kind[j]] += c.determined;
+    size[p->kind[j]] += c.precision * p->spread[p->kind[j]] * p->variance[j] * mean[j] * mean[j];
   }
+  const double all_size = dense_sum(N_TERM_KINDS, size), all_used = dense_sum(N_TERM_KINDS, used);
   p->common = clamp((all_size + 0.5 * p->common) / (all_used + 0.5), 1e-5, 1);
   for (size_t kind = 0; kind < N_TERM_KINDS; kind++) {
-    p->spread[kind] = clamp((size[kind] + POOLING * p->common) / (used[kind] + POOLING), 1e-5, 2);
+    p->spread[kind] = clamp((size[kind] + p->common) / (used[kind] + 1), 1e-5, 2);
   }
-  const double most = p->part == LOCATION ? effect_shrinkage(p) * information : INFINITY;
+}
+
+void prior_learn(prior *p, const double *mean, const double *variance, double information) {
+  learn_spreads(p, mean, variance);
+  const double most =
+      p->part == LOCATION ? at_least(effect_shrinkage(p) * information, 0.3) : INFINITY;
+  /* Many rows from few subjects are less evidence than they seem, and more about each subject. */
+  const double caution = 1 + at_most(5 * p->rows_each / p->n_subjects, 4);
   for (size_t j = 0; j < p->n; j++) {
     if (is_free(p, j)) continue;
-    const double share = clamp(1 - p->penalty[j] * variance[j], 0, 1);
-    double weight =
-        (DEGREES + share) / (DEGREES * p->spread[p->kind[j]] + p->variance[j] * mean[j] * mean[j]);
-    if (p->kind[j] == TERM_EFFECT) weight = at_most(weight, at_least(most, 0.3));
-    p->penalty[j] = weight * p->variance[j];
+    const double precision = caution * assess(p, j, mean[j], variance[j]).precision;
+    p->penalty[j] =
+        p->variance[j] * (p->kind[j] == TERM_EFFECT ? at_most(precision, most) : precision);
   }
 }

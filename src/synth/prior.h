@@ -9,15 +9,15 @@
 typedef struct {
   size_t n;
   trend_part part;
-  const int *kind;  /* per term */
-  double *variance; /* of each feature */
-  double *penalty;  /* each coefficient's prior precision */
-  double n_subjects;
+  const int *kind;                     /* per term */
+  double *variance;                    /* of each feature */
+  double *penalty;                     /* each coefficient's prior precision */
+  double n_subjects, rows_each;        /* that the step was asked of, and their mean visits */
   double common, spread[N_TERM_KINDS]; /* squared scales, for standardised features */
 } prior;
 
-/* Sets the spreads and the penalties to their starting values. */
-void prior_start(prior *p);
+/* Takes the number of terms up to `n`, from 0 at first, and gives the new ones a penalty. */
+void prior_extend(prior *p, size_t n);
 
 /* One update, from the coefficients' posterior means and variances. `information` is the
  * likelihood's curvature in the intercept. */

@@ -4,13 +4,21 @@
 #include "synth/conditional.h"
 #include "synth/prior.h"
 
-/* One block's statistics for steps that already have their features and trees. Added over all
- * blocks, they bring every subject into the trends and the leaves. The sums come in as zeros. */
+/* What one block adds to steps whose shapes are fixed. Each sum has an array per step. */
 
-void sum_trends(const layout *l, const cohort *people, const conditional *steps, trend_sums *sums);
+/* The loss, and then the gradient in each part of the trend. */
+static inline size_t gradient_size(const conditional *c) { return 1 + N_PARTS * c->terms.n; }
+void sum_gradients(const layout *l, const cohort *people, const conditional *steps, double **sums);
+
+/* The packed Hessian of each part. */
+size_t curvature_size(const conditional *c);
+void sum_curvatures(const layout *l, const cohort *people, const conditional *steps, double **sums);
+
+/* As synth/leaves.h says. */
 void sum_leaves(const layout *l, const cohort *people, const conditional *steps, double **sums);
 
 /* A Newton step for each trend that has subjects. `priors` has N_PARTS per step. */
-void update_trends(size_t n_steps, const conditional *steps, const trend_sums *sums, prior *priors);
+void update_trends(size_t n_steps, const conditional *steps, double *const *gradients,
+                   double *const *curvatures, prior *priors);
 
 #endif

@@ -141,28 +141,74 @@ static void start_by_least_squares(trend_fitter *f, size_t skip) {
   f->trend->part[SCALE][0] = (float)log((total + 1) / (count + 1) / log(4));
 }
 
-void trend_fit(const design *d, trend_workspace *work, const trend *t, prior *priors) {
-  trend_fitter f = {d, work, t, priors, t->part[SCALE] ? N_PARTS : 1, d->n_features};
-  const size_t p = d->n_features, skip = size_max(1, d->n_rows / WARM_UP_ROWS);
-  const double n = (double)d->n_rows, mean = set_response(&f);
+static trend_fitter fitter_for(const design *d, trend_workspace *work, const trend *t,
+                               prior *priors) {
+  return (trend_fitter){d, work, t, priors, t->part[SCALE] ? N_PARTS : 1, d->n_features};
+}
+
+/* Leaves X'X as the scale's Hessian and X'y as the location's gradient, and starts the priors of
+ * the features that are new. A yes-or-no step needs no more of X'X than the variances. */
+static void measure_features(const trend_fitter *f) {
+  const design *d = f->design;
+  trend_workspace *work = f->work;
+  const double n = (double)d->n_rows;
   double *gram = work->hessian[SCALE];
-  clear_sums(work, p);
-  memset(gram, 0, packed_size(p) * sizeof(double));
-  design_moments(d, work->response, &work->likelihood, gram, work->gradient[LOCATION]);
-  for (size_t j = 0; j < p; j++) {
+  clear_sums(work, f->n_features);
+  memset(gram, 0, packed_size(f->n_features) * sizeof(double));
+  design_moments(d, work->response, f->n_parts == 1, &work->likelihood, gram,
+                 work->gradient[LOCATION]);
+  for (size_t j = 0; j < f->n_features; j++) {
     const double square = gram[packed_at(j, j)] / n, centre = gram[packed_at(j, 0)] / n;
-    priors->variance[j] = at_least(square - centre * centre, 1e-4 * square + 1e-12);
+    f->priors->variance[j] = at_least(square - centre * centre, 1e-4 * square + 1e-12);
   }
-  for (size_t part = 0; part < f.n_parts; part++) prior_start(priors + part);
+  for (size_t part = 0; part < f->n_parts; part++) prior_extend(f->priors + part, f->n_features);
+}
+
+static size_t warm_up_skip(const design *d) { return size_max(1, d->n_rows / WARM_UP_ROWS); }
+
+static void descend_on(trend_fitter *f, size_t skip, double tolerance) {
+  double *gram = f->work->hessian[SCALE];
+  dense_scale(packed_size(f->n_features), SCALE_INFORMATION / (double)skip, gram, gram);
+  descend(f, skip, tolerance);
+  dense_scale(packed_size(f->n_features), (double)skip / SCALE_INFORMATION, gram, gram);
+}
+
+void trend_start(const design *d, trend_workspace *work, const trend *t, prior *priors) {
+  trend_fitter f = fitter_for(d, work, t, priors);
+  const double n = (double)d->n_rows, mean = set_response(&f);
+  measure_features(&f);
   if (t->part[SCALE]) {
-    start_by_least_squares(&f, skip);
+    start_by_least_squares(&f, warm_up_skip(d));
   } else {
     t->part[LOCATION][0] = (float)logit((mean * n + 0.5) / (n + 1));
   }
-  dense_scale(packed_size(p), SCALE_INFORMATION / (double)skip, gram, gram);
-  if (skip > 1) descend(&f, skip, 5e-3);
-  dense_scale(packed_size(p), (double)skip, gram, gram);
-  descend(&f, 1, 5e-4);
+  descend_on(&f, warm_up_skip(d), 5e-3);
+  if (warm_up_skip(d) > 1) descend_on(&f, 1, 1e-2);
+}
+
+void trend_widen(const design *d, trend_workspace *work, const trend *t, prior *priors) {
+  const trend_fitter f = fitter_for(d, work, t, priors);
+  measure_features(&f);
+}
+
+void trend_finish(const design *d, trend_workspace *work, const trend *t, prior *priors) {
+  trend_fitter f = fitter_for(d, work, t, priors);
+  descend_on(&f, 1, 5e-4);
+}
+
+/* Where answers are rare, the log of observed over expected is nearer than their ratio. A rare
+ * feature's coefficient is held back alone, and the others together. */
+static void temper_direction(const trend_fitter *f) {
+  double *direction = f->work->direction[LOCATION], largest = 1;
+  for (size_t j = 1; j < f->n_features; j++) {
+    const double variance = f->priors->variance[j];
+    if (variance < 0.02) {
+      direction[j] /= 1 + fabs(direction[j]) * at_most(30 * sqrt(variance), 1);
+    } else {
+      largest = at_least(fabs(direction[j]), largest);
+    }
+  }
+  dense_scale(f->n_features, (1 + log(largest)) / largest, direction, direction);
 }
 
 void trend_refit(const trend_sums *sums, trend_workspace *work, const trend *t, prior *priors) {
@@ -170,15 +216,11 @@ void trend_refit(const trend_sums *sums, trend_workspace *work, const trend *t, 
   for (size_t part = 0; part < f.n_parts; part++) {
     work->gradient[part] = sums->gradient[part];
     work->hessian[part] = sums->hessian[part];
-    prior_start(priors + part);
+    priors[part].n = 0;
+    prior_extend(priors + part, f.n_features);
     for (size_t round = 0; round < PRIOR_ROUNDS; round++) learn_prior(&f, part);
     find_direction(&f, part);
-    /* Where answers are rare, the log of observed over expected is nearer than their ratio. */
-    double largest = 0;
-    for (size_t j = 1; j < f.n_features; j++) {
-      largest = at_least(
-          fabs(work->direction[part][j]) * at_most(10 * sqrt(priors->variance[j]), 1), largest);
-    }
-    move(&f, part, largest > 1 && f.n_parts == 1 ? (1 + log(largest)) / largest : 1);
+    if (f.n_parts == 1) temper_direction(&f);
+    move(&f, part, 1);
   }
 }

@@ -15,8 +15,13 @@ typedef struct {
 /* Main thread only. */
 trend_workspace trend_workspace_new(size_t max_rows, size_t max_stride);
 
-/* `t` comes in as zeros. Each part's prior gets its variances and penalties. */
-void trend_fit(const design *d, trend_workspace *work, const trend *t, prior *priors);
+/* A rough fit, on a sample of the rows if they are many. `t` comes in as zeros, and each part's
+ * prior gets its variances and penalties. */
+void trend_start(const design *d, trend_workspace *work, const trend *t, prior *priors);
+
+/* After that, takes in features that were appended to the design; and then converges. */
+void trend_widen(const design *d, trend_workspace *work, const trend *t, prior *priors);
+void trend_finish(const design *d, trend_workspace *work, const trend *t, prior *priors);
 
 /* Takes one Newton step with sums over more subjects than `t` was fitted to. */
 void trend_refit(const trend_sums *sums, trend_workspace *work, const trend *t, prior *priors);

@@ -23,12 +23,12 @@ static bool is_drawn(const walker *w, size_t j) { return w->asker.stream && is_a
 /* The lanes' own values, `ahead` visits from now. */
 static void read_values(const walker *w, size_t j, const lane_list *lanes, size_t ahead,
                         double *value) {
-  const double *from = w->cohort->values[j];
   const bool per_subject = j < layout_of(w)->n_subject_columns;
+  const double *from = w->cohort->values[j] + (per_subject ? 0 : w->visit + ahead);
+  const int *start = w->cohort->start;
   for (size_t i = 0; i < lanes->n; i++) {
     const size_t lane = lanes->at[i], subject = w->subject[lane];
-    value[lane] =
-        from[per_subject ? subject : (size_t)w->cohort->start[subject] + w->visit + ahead];
+    value[lane] = from[per_subject ? subject : (size_t)start[subject]];
   }
 }
 
@@ -80,19 +80,23 @@ static void read_cells(const walker *w, size_t j, lane_list *lanes, size_t ahead
 
 static void hand_in(const board *b, size_t j, const lane_list *lanes, const cell_values *values) {
   const column *c = b->layout->columns + j;
-  double *last = b->last_values + j * BATCH;
+  const margin m = c->margin;
+  const size_t n = b->n_lanes;
+  float *in = b->slots;
   board_fill(b, IN_SEEN, 0);
-  for (size_t i = 0; i < lanes->n; i++) {
-    const size_t lane = lanes->at[i], cell = (size_t)values->cell[lane];
-    board_row(b, IN_SEEN)[lane] = 1;
-    board_row(b, IN_CELL)[lane] = (float)values->cell[lane];
-    board_row(b, IN_SCORE)[lane] = c->margin.score[cell];
-    board_row(b, IN_VALUE)[lane] = (float)clamp(c->margin.lower[cell], 0, 1e6);
-    if (!c->asks_repeat) continue;
-    board_row(b, IN_RARITY)[lane] = c->margin.rarity[cell];
-    board_row(b, IN_REPEATED)[lane] = values->value[lane] == last[lane];
-    last[lane] = values->value[lane];
+  for (size_t i = 0; i < lanes->n; i++) in[IN_SEEN * BATCH + lanes->at[i]] = 1;
+  for (size_t lane = 0; lane < BATCH; lane++)
+    in[IN_CELL * BATCH + lane] = (float)values->cell[lane];
+  if (j >= b->layout->n_subject_columns && c->is_category && !c->asks_repeat) return;
+  double *last = b->last_values + j * BATCH;
+  for (size_t lane = 0; lane < n; lane++) {
+    const size_t cell = (size_t)values->cell[lane];
+    in[IN_SCORE * BATCH + lane] = m.score[cell];
+    in[IN_VALUE * BATCH + lane] = (float)at_most(m.lower[cell], 1e6);
+    in[IN_RARITY * BATCH + lane] = m.rarity[cell];
+    in[IN_REPEATED * BATCH + lane] = values->value[lane] == last[lane];
   }
+  for (size_t i = 0; i < lanes->n; i++) last[lanes->at[i]] = values->value[lanes->at[i]];
 }
 
 /* Settles a value of at most `limit` in these lanes, and leaves it in the IN slots. The other lanes
@@ -100,7 +104,8 @@ static void hand_in(const board *b, size_t j, const lane_list *lanes, const cell
 static void settle_value(walker *w, size_t j, lane_list lanes, size_t ahead, const double *limit,
                          cell_values *values) {
   const board *b = &w->asker.board;
-  for (size_t lane = 0; lane < BATCH; lane++) values->value[lane] = NA_REAL;
+  const double missing = NA_REAL;
+  for (size_t lane = 0; lane < BATCH; lane++) values->value[lane] = missing;
   for (size_t lane = 0; lane < BATCH; lane++) values->cell[lane] = 0;
   if (!is_drawn(w, j)) read_cells(w, j, &lanes, ahead, values);
   if (is_drawn(w, j) && guard_watches(w->guards[0], j)) {
@@ -215,32 +220,94 @@ static void drop_lanes(walker *w, const lane_list *stopping, double *longest) {
   }
 }
 
-static void settle_next_time(walker *w, const double *longest) {
-  const layout *l = layout_of(w);
-  const clock_layout *clock = &l->clock;
+static double real_next_time(const walker *w, size_t lane) {
+  return w->cohort->time[(size_t)w->cohort->start[w->subject[lane]] + w->visit + 1];
+}
+
+/* Sets the next time of the lanes that go to their next round, and returns the others. For those,
+ * `next` is what to add to their gap, and `longest` is cut to fit. */
+static lane_list settle_rounds(walker *w, double *next, double *longest) {
+  const clock_layout *clock = &layout_of(w)->clock;
   const board *b = &w->asker.board;
-  cell_values gaps, offsets = {{0}, {0}};
+  lane_list at_round = {0}, others = {0};
+  cell_values rounds, offsets;
+  double room[BATCH], latest[BATCH];
+  for (size_t lane = 0; lane < b->n_lanes; lane++) {
+    const position *p = w->positions + lane;
+    room[lane] = (p->time + longest[lane] - p->round) / clock->reach;
+    latest[lane] = room[lane] > 1.2 ? AFTER_ROUND : room[lane] > -0.8 ? AT_ROUND : BEFORE_ROUND;
+  }
+  settle_value(w, clock->round, lanes_up_to(b->n_lanes), 1, latest, &rounds);
+  board_note_value(b, clock->round);
+  for (size_t lane = 0; lane < b->n_lanes; lane++) {
+    const double wait = w->positions[lane].round - w->positions[lane].time;
+    lanes_add_if(&at_round, lane, rounds.value[lane] == AT_ROUND);
+    lanes_add_if(&others, lane, rounds.value[lane] != AT_ROUND);
+    if (rounds.value[lane] == AFTER_ROUND) {
+      longest[lane] -= next[lane] =
+          clock->time.whole ? floor(wait + clock->reach) : wait + clock->reach;
+    } else {
+      longest[lane] = at_most(longest[lane], wait - clock->reach);
+    }
+    longest[lane] = clock->time.whole ? floor(longest[lane]) : longest[lane];
+  }
+  settle_value(w, clock->offset, at_round, 1, room, &offsets);
+  board_note_value(b, clock->offset);
+  for (size_t i = 0; i < at_round.n; i++) {
+    const size_t lane = at_round.at[i];
+    next[lane] = clock_round_time(clock, w->positions + lane, offsets.value[lane]);
+  }
+  return others;
+}
+
+static void settle_places(walker *w, const cell_values *gaps, cell_values *offsets) {
+  const clock_layout *clock = &layout_of(w)->clock;
   lane_list jittered = {0};
-  settle_value(w, l->n_subject_columns, lanes_up_to(b->n_lanes), 1, longest, &gaps);
-  board_note_value(b, l->n_subject_columns);
-  for (size_t lane = 0; clock->schedule.n_places && lane < b->n_lanes; lane++) {
+  for (size_t lane = 0; lane < w->asker.board.n_lanes; lane++) {
     position *p = w->positions + lane;
-    p->place = clock_next_place(clock, p, gaps.value[lane]);
+    p->place = clock_next_place(clock, p, gaps->value[lane]);
     lanes_add_if(&jittered, lane, clock->schedule.spread[p->place] > 0);
   }
-  if (clock->offset != NONE) {
-    settle_value(w, clock->offset, jittered, 1, NULL, &offsets);
-    board_note_value(b, clock->offset);
+  if (clock->offset == NONE) return;
+  settle_value(w, clock->offset, jittered, 1, NULL, offsets);
+  board_note_value(&w->asker.board, clock->offset);
+}
+
+/* `next` is what to add to each gap, and becomes the time. */
+static void add_gaps(const walker *w, const lane_list *lanes, const cell_values *gaps,
+                     const cell_values *offsets, double *next) {
+  for (size_t i = 0; i < lanes->n; i++) {
+    const size_t lane = lanes->at[i];
+    next[lane] = clock_next_time(&layout_of(w)->clock, w->positions + lane,
+                                 next[lane] + gaps->value[lane], offsets->value[lane]);
   }
-  for (size_t lane = 0; lane < b->n_lanes; lane++) {
+}
+
+static void settle_next_time(walker *w, double *longest) {
+  const clock_layout *clock = &layout_of(w)->clock;
+  const board *b = &w->asker.board;
+  const size_t gap = layout_of(w)->n_subject_columns;
+  const lane_list all = lanes_up_to(b->n_lanes);
+  double next[BATCH] = {0};
+  cell_values gaps, offsets = {{0}, {0}};
+  const lane_list by_gap = clock->round == NONE ? all : settle_rounds(w, next, longest);
+  settle_value(w, gap, by_gap, 1, longest, &gaps);
+  if (clock->round == NONE) board_note_value(b, gap);
+  if (clock->schedule.n_places) settle_places(w, &gaps, &offsets);
+  add_gaps(w, &by_gap, &gaps, &offsets, next);
+  for (size_t lane = 0; lane < all.n; lane++) {
     position *p = w->positions + lane;
-    const double time =
-        w->asker.stream
-            ? clock_next_time(clock, p, gaps.value[lane], offsets.value[lane])
-            : w->cohort->time[(size_t)w->cohort->start[w->subject[lane]] + w->visit + 1];
-    board_row(b, IN_GAP)[lane] = (float)clamp((time - p->time) / clock->unit, 0, 1e9);
+    const double time = w->asker.stream ? next[lane] : real_next_time(w, lane);
+    gaps.value[lane] = time - p->time;
+    board_row(b, IN_GAP)[lane] = (float)clamp(gaps.value[lane] / clock->unit, 0, 1e9);
     p->time = time;
   }
+  if (clock->round == NONE) return;
+  /* With rounds, the board learns the whole gap, however it was drawn. */
+  const margin *m = &layout_of(w)->columns[gap].margin;
+  each_last_at_most(m->n_cells, m->lower, all.n, gaps.value, gaps.cell);
+  hand_in(b, gap, &all, &gaps);
+  board_note_value(b, gap);
 }
 
 static bool start_visit(walker *w, double *longest) {
@@ -263,7 +330,8 @@ static bool walk_visits(walker *w) {
   for (size_t lane = 0; lane < b->n_lanes; lane++) {
     const size_t subject = w->subject[lane];
     w->positions[lane] =
-        clock_enter(&l->clock, people->values[l->clock.entry][subject], people->follow_up[subject]);
+        clock_enter(&l->clock, people->values[l->clock.entry][subject],
+                    people->values[l->n_subject_columns - 1][subject], people->follow_up[subject]);
     if (w->guards[lane]) guard_start_subject(w->guards[lane], people, subject);
   }
   for (;; w->visit++) {
@@ -282,9 +350,11 @@ static bool walk_visits(walker *w) {
 
 bool walk_batch(walker *w, size_t batch) {
   const layout *l = layout_of(w);
-  const size_t first = batch_start(w->cohort, batch);
-  board_clear(&w->asker.board, batch_start(w->cohort, batch + 1) - first);
-  for (size_t lane = 0; lane < BATCH; lane++) w->subject[lane] = first + lane;
+  const size_t n = w->cohort->n_subjects, n_batches = cohort_batches(w->cohort);
+  w->batch = batch;
+  w->first_subject = batch * n / n_batches;
+  board_clear(&w->asker.board, (batch + 1) * n / n_batches - w->first_subject);
+  for (size_t lane = 0; lane < BATCH; lane++) w->subject[lane] = w->first_subject + lane;
   w->visit = 0;
   settle_subjects(w);
   const bool has_visits =

@@ -18,7 +18,7 @@ typedef struct walker {
    * gap's place takes the time. NULL ends the walk. */
   double *(*new_visit)(const struct walker *w);
 
-  size_t visit;
+  size_t batch, first_subject, visit;
   size_t subject[BATCH]; /* in each lane */
   position positions[BATCH];
   guard *guards[BATCH]; /* set when drawing visits under rules */
@@ -32,9 +32,9 @@ static inline size_t cohort_batches(const cohort *people) {
   return (people->n_subjects + BATCH - 1) / BATCH;
 }
 
-/* Its first subject. Batches are as even as can be. */
-static inline size_t batch_start(const cohort *people, size_t batch) {
-  return batch * people->n_subjects / cohort_batches(people);
+/* A number for the lane's subject: its batch times BATCH, plus its place there. */
+static inline int walker_label(const walker *w, size_t lane) {
+  return (int)(w->batch * BATCH + w->subject[lane] - w->first_subject);
 }
 
 /* False if `new_visit` ended it. */

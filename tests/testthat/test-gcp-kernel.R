@@ -124,16 +124,6 @@ test_that("penalties are as documented, and no mode's scale escapes them", {
   )
 })
 
-test_that("a Newton step solves the system of the loss, ridge and smoothness", {
-  case <- planted(c(6, 4, 5), 3, missing = 0.2)
-  for (smooth in c(0, 2)) {
-    problem <- only_free(problem_of(case$x, ridge = 0.3, smooth = c(0, 0, smooth)), 3)
-    step <- gcp_newton(problem, case$factors, loss_derivatives(problem, case$factors, 3))
-    moved <- replace(case$factors, 3, list(case$factors[[3]] - step))
-    expect_near(gcp_evaluate(problem, moved, 1L)$gradient[[3]], 0, 1e-8)
-  }
-})
-
 test_that("sampled cells estimate the loss without bias", {
   withr::local_seed(1)
   case <- planted(c(30, 20, 10), 2, "bernoulli_odds")

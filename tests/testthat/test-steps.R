@@ -1,5 +1,7 @@
 step_sums <- function(pieces, steps, cohort = pieces$cohort) {
-  .Call(ffi_sum_trends, pieces$layout, steps, cohort, TRUE, 2L)
+  lapply(.Call(ffi_sum_gradients, pieces$layout, steps, cohort, 2L), function(sums) {
+    list(loss = sums[1], gradient = asplit(matrix(sums[-1], ncol = 2), 2))
+  })
 }
 
 fitted_steps <- function(pieces) .Call(ffi_fit_steps, pieces$layout, pieces$cohort, 2L)
@@ -43,7 +45,7 @@ test_that("trend gradients match finite differences at every vector level", {
       }
       expected <- central_difference(function(x) sums_at(x)$loss, start, 1e-3)
       for (sums in at_each_simd_level(function() sums_at(start))) {
-        expect_equal(sums$gradient[[part]], expected, tolerance = 2e-3)
+        expect_equal(c(sums$gradient[[part]]), expected, tolerance = 2e-3)
       }
     }
   }
@@ -78,7 +80,7 @@ test_that("two blocks' statistics add up to the cohort's", {
 
 test_that("every leaf rests on several subjects", {
   withr::local_seed(1)
-  pieces <- cohort_pieces(trial_cohort(80))
+  pieces <- cohort_pieces(transform(trial_cohort(200), dose = (day %% 7 < 3) * 5 + rnorm(length(day))))
   steps <- fitted_steps(pieces)
   sums <- .Call(ffi_sum_leaves, pieces$layout, steps, pieces$cohort, 2L)
   split <- which(vapply(steps, function(step) length(step$tree$feature) > 0, TRUE))
