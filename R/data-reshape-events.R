@@ -30,6 +30,8 @@
 #'   the order of the levels of `name`, or else of their first events. `long_to_events()` returns
 #'   `name` as a factor.
 #' @seealso [wide_to_long()] for tables with one row per subject.
+#' @references
+#' Wickham, H. (2014). Tidy data. *Journal of Statistical Software*, 59(10), 1--23.
 #' @examples
 #' events <- data.frame(
 #'   id = c(1, 1, 1, 2, 2),

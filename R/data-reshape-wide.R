@@ -25,6 +25,8 @@
 #' @returns A data frame, or a tibble for a tibble. It has the id, the baseline columns, and then
 #'   the time and the repeated columns. Subjects keep their order, and visits are sorted.
 #' @seealso [events_to_long()] for tables with one row per measurement.
+#' @references
+#' Wickham, H. (2014). Tidy data. *Journal of Statistical Software*, 59(10), 1--23.
 #' @examples
 #' wide <- data.frame(
 #'   id = 1:3, sex = c("F", "M", "F"),

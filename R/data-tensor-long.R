@@ -23,6 +23,9 @@
 #'
 #'   `as.data.frame()` gives a row for each visit that took place or has a value, sorted by subject
 #'   and time. A numbered visit that never took place has no time.
+#' @references
+#' Kolda, T. G. and Bader, B. W. (2009). Tensor decompositions and applications. *SIAM Review*,
+#' 51(3), 455--500.
 #' @examples
 #' x <- long_to_tensor(ChickWeight, id = "Chick", time = "Time")
 #' x

@@ -12,6 +12,9 @@
 #' @returns A tensor of class `longsynth_sparse`, with [dim()], [dimnames()], [as.array()] and
 #'   [as.data.frame()] methods.
 #' @seealso [long_to_tensor()] for subjects with repeated visits.
+#' @references
+#' Kolda, T. G. and Bader, B. W. (2009). Tensor decompositions and applications. *SIAM Review*,
+#' 51(3), 455--500.
 #' @examples
 #' x <- sparse_tensor(rbind(c(1, 1, 2), c(3, 2, 1)), c(4, 1), dim = c(3, 2, 2))
 #' x

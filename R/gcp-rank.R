@@ -232,8 +232,8 @@ plot.longsynth_gcp_rank <- function(x, ...) {
     chosen = c(outer(scores$rank, x$rules[names(measures)], `==`))
   )
   ggplot2::ggplot(points, ggplot2::aes(.data$rank, .data$value)) +
-    ggplot2::geom_line(colour = "#1b5e8c") +
-    ggplot2::geom_point(colour = "#1b5e8c") +
+    ggplot2::geom_line(colour = ink$blue) +
+    ggplot2::geom_point(colour = ink$blue) +
     ggplot2::geom_point(data = points[points$chosen, ], colour = "#c2491d", shape = 1, size = 5) +
     ggplot2::facet_wrap("measure", scales = "free_y") +
     ggplot2::scale_x_continuous(breaks = function(limits) unique(round(pretty(limits)))) +

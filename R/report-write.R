@@ -13,6 +13,7 @@
 #' @param file The path to write. An existing file is replaced.
 #' @param title The page's heading.
 #' @returns The path, invisibly.
+#' @inherit assess_privacy references
 #' @examples
 #' halves <- split(quakes[c("mag", "stations")], 1:2)
 #' fake <- simulate(sequential_trees(halves[[1]]), seed = 1)

@@ -26,8 +26,8 @@ plot_columns <- function(schema) {
   shapes$column <- factor(shapes$column, unique(shapes$column))
   is_bar <- !is.na(shapes$label)
   ggplot2::ggplot(mapping = ggplot2::aes(.data$value, .data$share)) +
-    ggplot2::geom_path(data = shapes[!is_bar, ], colour = "#1b5e8c") +
-    ggplot2::geom_col(data = shapes[is_bar, ], fill = "#b5d0e3", width = 0.9) +
+    ggplot2::geom_path(data = shapes[!is_bar, ], colour = ink$blue) +
+    ggplot2::geom_col(data = shapes[is_bar, ], fill = ink$pale, width = 0.9) +
     ggplot2::geom_text(
       ggplot2::aes(y = 0.02, label = .data$label),
       shapes[is_bar, ],
@@ -81,7 +81,7 @@ plot_factors <- function(model, call = caller_env()) {
   )
   ggplot2::ggplot(loadings, ggplot2::aes(.data$component, .data$slice, fill = .data$loading)) +
     ggplot2::geom_tile() +
-    ggplot2::scale_fill_gradient2(low = "#1b5e8c", high = "#b5481c") +
+    ggplot2::scale_fill_gradient2(low = ink$blue, high = ink$red) +
     ggplot2::labs(x = "Component", y = NULL, fill = "Loading")
 }
 

@@ -29,6 +29,7 @@
 #' @section Structure that is found without rules:
 #' What holds exactly in the real data is kept, and [summary()][summary.longsynth_model] lists it:
 #'
+#' * a schedule of visits, kept exactly or give or take a little;
 #' * a visit counter, and an age or date that advances with time;
 #' * a column that is a copy, recoding, grouping, running total, logarithm, weighted sum or product
 #'   of powers of others, after rounding. Columns that a cluster such as a site shares are
@@ -57,6 +58,9 @@
 #' @param when A condition on other columns, under which `column` is missing.
 #' @param only Whether `column` is missing under that condition only.
 #' @returns A one-sided formula, for the `rules` argument.
+#' @references
+#' Nowok, B., Raab, G. M. and Dibben, C. (2016). synthpop: bespoke creation of synthetic data in R.
+#' *Journal of Statistical Software*, 74(11), 1--26.
 #' @examplesIf requireNamespace("survival", quietly = TRUE)
 #' real <- survival::pbcseq[c("id", "day", "sex", "bili", "albumin", "stage")]
 #' real$ratio <- round(real$bili / real$albumin, 2)

@@ -86,7 +86,7 @@ sampler_lines <- function(model) {
   chains <- model[["subjects"]]$chains
   c(
     sprintf(
-      "Subjects are drawn by %s, with %s.",
+      "Subjects are drawn by %s, and their visits with %s.",
       sampler_phrases[[model$sampler]],
       if (is.null(rank)) "no GCP factors" else paste("GCP factors of rank", rank)
     ),
@@ -113,7 +113,7 @@ column_description <- function(name, model) {
   sentences <- c(
     role_phrases[[entry$role]],
     derivation_text(name, model),
-    if (entry$role == "time") describe_schedule(model$layout$clock$schedule),
+    if (entry$role == "time") describe_clock(model$layout$clock, entry),
     if (drawn) describe_outcome(name, entry, model$declared),
     if (drawn) describe_values(entry),
     if (isTRUE(entry$dropped_rare)) {
@@ -133,11 +133,17 @@ describe_outcome <- function(name, entry, declared) {
   )
 }
 
-describe_schedule <- function(schedule) {
+describe_clock <- function(clock, entry) {
+  schedule <- clock$schedule
   if (isFALSE(schedule$from_entry)) {
     "Visits keep to times that several subjects share"
   } else if (!is.null(schedule)) {
     sprintf("Visits keep to a schedule of %d times since entry", length(schedule$time))
+  } else if (clock$period > 0) {
+    sprintf(
+      "Each subject has rounds that recur every %s",
+      format(from_ticks(entry$codec, clock$period))
+    )
   }
 }
 

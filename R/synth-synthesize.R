@@ -8,6 +8,7 @@
 #' @inheritSection synthesizer Columns
 #' @returns A data frame with the class, columns and types of `data`. It is
 #'   sorted by subject and time, and its ids are new.
+#' @inherit synthesizer references
 #' @seealso [synthesizer()] for the method, the protections and the limits.
 #' @examplesIf requireNamespace("survival", quietly = TRUE)
 #' real <- survival::pbcseq
@@ -46,10 +47,11 @@ synthesize <- function(
 #' Fits a model from which [simulate()][simulate.longsynth_model] draws synthetic cohorts. The model
 #' holds no real rows, and can be saved with [saveRDS()].
 #'
-#' A generalized CP (GCP) decomposition of the subject by variable by time tensor gives each subject
-#' a few factors. Sequential trees draw new subjects: their baseline columns, entry time, number of
-#' visits and factors. Each visit is then drawn given the subject and its earlier visits: first the
-#' time, then which values are missing, then each value. `vignette("longsynth")` has more.
+#' Sequential trees draw new subjects: their baseline columns and entry time. Each visit is then
+#' drawn given the subject and its earlier visits: which values are missing, each value, and whether
+#' follow-up ends or when the next visit comes. A generalized CP (GCP) decomposition of the subject
+#' by variable by time tensor sums up those visits in a few factors, which are updated with every
+#' value. `vignette("longsynth")` has more.
 #'
 #' @section Columns:
 #' Columns can be numbers, integers, logicals, text, factors, dates, date-times, durations,
@@ -86,14 +88,17 @@ synthesize <- function(
 #' @param follow_up The name of a baseline column with the time at which follow-up ends, on the
 #'   scale of `time`. No synthetic visit comes after it.
 #' @param event The name of a baseline column that says how follow-up ended, such as death or
-#'   censoring. Visits can then change as each kind of event nears.
+#'   censoring. With up to 8 kinds, it and `follow_up` are drawn after the visits and given them,
+#'   which keeps hazards. If a rule ties them to other columns, or follow-up ends at a few set
+#'   times, they are drawn first, and visits change as each kind of event nears.
 #' @param rank The number of GCP factors per subject, from 0 to 50 and at most a third of the number
 #'   of subjects. By default it is chosen by the error on held-out visits.
 #' @param loss GCP losses for particular varying columns, as in `c(seizures = "poisson_log")`. By
 #'   default, categories and two-valued numbers take `"bernoulli_logit"`, small counts with many
 #'   zeros `"poisson_log"`, and other numbers `"gaussian"`, on their normal scores.
-#' @param sampler How subjects are drawn: by sequential `"trees"`, by a Gaussian `"copula"`, or by
-#'   `"nuts"`, from the posterior predictive distribution of a normal model.
+#' @param sampler How subjects' own columns are drawn, and by the thesis's method their factors: by
+#'   sequential `"trees"`, by a Gaussian `"copula"`, or by `"nuts"`, from the posterior predictive
+#'   distribution of a normal model.
 #' @param method `"full"`, or `"thesis"` for the published procedure, which multiplies the factors
 #'   out in place of drawing each visit. [thesis_control()] describes it, and the wider choice of
 #'   `rank` and `loss` that it takes.

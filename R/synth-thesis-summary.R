@@ -89,7 +89,7 @@ plot.longsynth_thesis <- function(x, what = c("columns", "factors"), ...) {
     ggplot2::geom_tile() +
     ggplot2::facet_grid(cols = ggplot2::vars(.data$tensor), scales = "free_x", space = "free_x") +
     ggplot2::scale_x_discrete(guide = ggplot2::guide_axis(check.overlap = TRUE)) +
-    ggplot2::scale_fill_gradient2(low = "#1b5e8c", high = "#b5481c") +
+    ggplot2::scale_fill_gradient2(low = ink$blue, high = ink$red) +
     ggplot2::labs(x = "Component", y = NULL, fill = "Loading") +
     ggplot2::theme_minimal()
 }

@@ -78,6 +78,9 @@ visits <- events_to_long(events)
 str(visits)
 long_to_events(visits)
 }
+\references{
+Wickham, H. (2014). Tidy data. \emph{Journal of Statistical Software}, 59(10), 1--23.
+}
 \seealso{
 \code{\link[=wide_to_long]{wide_to_long()}} for tables with one row per subject.
 }

@@ -66,3 +66,7 @@ x
 x["1", "weight", ]
 head(as.data.frame(x))
 }
+\references{
+Kolda, T. G. and Bader, B. W. (2009). Tensor decompositions and applications. \emph{SIAM Review},
+51(3), 455--500.
+}

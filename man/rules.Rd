@@ -74,6 +74,7 @@ so a saved model holds no environment.
 
 What holds exactly in the real data is kept, and \link[=summary.longsynth_model]{summary()} lists it:
 \itemize{
+\item a schedule of visits, kept exactly or give or take a little;
 \item a visit counter, and an age or date that advances with time;
 \item a column that is a copy, recoding, grouping, running total, logarithm, weighted sum or product
 of powers of others, after rounding. Columns that a cluster such as a site shares are
@@ -107,4 +108,8 @@ rules <- list(ratio ~ bili / albumin, rule_rising(stage), rule_range(albumin, mi
 model <- synthesizer(real, id = "id", time = "day", rules = rules, seed = 1)
 summary(model)
 \dontshow{\}) # examplesIf}
+}
+\references{
+Nowok, B., Raab, G. M. and Dibben, C. (2016). synthpop: bespoke creation of synthetic data in R.
+\emph{Journal of Statistical Software}, 74(11), 1--26.
 }

@@ -41,6 +41,10 @@ cells <- as.data.frame(Titanic)
 cells <- cells[cells$Freq > 0, ]
 gcp(sparse_tensor(cells[1:4], cells$Freq), rank = 2, loss = "poisson")
 }
+\references{
+Kolda, T. G. and Bader, B. W. (2009). Tensor decompositions and applications. \emph{SIAM Review},
+51(3), 455--500.
+}
 \seealso{
 \code{\link[=long_to_tensor]{long_to_tensor()}} for subjects with repeated visits.
 }

@@ -42,7 +42,9 @@ come back on all rows.}
 scale of \code{time}. No synthetic visit comes after it.}
 
 \item{event}{The name of a baseline column that says how follow-up ended, such as death or
-censoring. Visits can then change as each kind of event nears.}
+censoring. With up to 8 kinds, it and \code{follow_up} are drawn after the visits and given them,
+which keeps hazards. If a rule ties them to other columns, or follow-up ends at a few set
+times, they are drawn first, and visits change as each kind of event nears.}
 
 \item{rank}{The number of GCP factors per subject, from 0 to 50 and at most a third of the number
 of subjects. By default it is chosen by the error on held-out visits.}
@@ -51,8 +53,9 @@ of subjects. By default it is chosen by the error on held-out visits.}
 default, categories and two-valued numbers take \code{"bernoulli_logit"}, small counts with many
 zeros \code{"poisson_log"}, and other numbers \code{"gaussian"}, on their normal scores.}
 
-\item{sampler}{How subjects are drawn: by sequential \code{"trees"}, by a Gaussian \code{"copula"}, or by
-\code{"nuts"}, from the posterior predictive distribution of a normal model.}
+\item{sampler}{How subjects' own columns are drawn, and by the thesis's method their factors: by
+sequential \code{"trees"}, by a Gaussian \code{"copula"}, or by \code{"nuts"}, from the posterior predictive
+distribution of a normal model.}
 
 \item{method}{\code{"full"}, or \code{"thesis"} for the published procedure, which multiplies the factors
 out in place of drawing each visit. \code{\link[=thesis_control]{thesis_control()}} describes it, and the wider choice of
@@ -80,7 +83,8 @@ that is found and kept without them.}
 \code{list(arm = "placebo", age = 60)}, or a data frame with a row for each subject, in order. The
 other columns are drawn conditional on them. For categories that is exact. For numbers, a
 subject starts from the nearest of up to 100 draws, and a regression corrects for the distance
-left. A category must be one that the model kept, and a number near its range.}
+left. A category must be one that the model kept, and a number near its range. The
+\code{event} and \code{follow_up} are met by drawing whole histories until they fit, so a rare one is slow.}
 }
 \value{
 A data frame with the class, columns and types of \code{data}. It is
@@ -114,6 +118,10 @@ fake <- synthesize(real, id = "id", time = "day", follow_up = "futime", event = 
 head(fake)
 c(real = cor(log(real$bili), real$albumin), fake = cor(log(fake$bili), fake$albumin))
 \dontshow{\}) # examplesIf}
+}
+\references{
+Karimian Sichani, E. (2024). \emph{Development and Analysis of Markov Chains on Manifolds}.
+PhD thesis, University of Ottawa, chapter 4.
 }
 \seealso{
 \code{\link[=synthesizer]{synthesizer()}} for the method, the protections and the limits.

@@ -40,7 +40,9 @@ come back on all rows.}
 scale of \code{time}. No synthetic visit comes after it.}
 
 \item{event}{The name of a baseline column that says how follow-up ended, such as death or
-censoring. Visits can then change as each kind of event nears.}
+censoring. With up to 8 kinds, it and \code{follow_up} are drawn after the visits and given them,
+which keeps hazards. If a rule ties them to other columns, or follow-up ends at a few set
+times, they are drawn first, and visits change as each kind of event nears.}
 
 \item{rank}{The number of GCP factors per subject, from 0 to 50 and at most a third of the number
 of subjects. By default it is chosen by the error on held-out visits.}
@@ -49,8 +51,9 @@ of subjects. By default it is chosen by the error on held-out visits.}
 default, categories and two-valued numbers take \code{"bernoulli_logit"}, small counts with many
 zeros \code{"poisson_log"}, and other numbers \code{"gaussian"}, on their normal scores.}
 
-\item{sampler}{How subjects are drawn: by sequential \code{"trees"}, by a Gaussian \code{"copula"}, or by
-\code{"nuts"}, from the posterior predictive distribution of a normal model.}
+\item{sampler}{How subjects' own columns are drawn, and by the thesis's method their factors: by
+sequential \code{"trees"}, by a Gaussian \code{"copula"}, or by \code{"nuts"}, from the posterior predictive
+distribution of a normal model.}
 
 \item{method}{\code{"full"}, or \code{"thesis"} for the published procedure, which multiplies the factors
 out in place of drawing each visit. \code{\link[=thesis_control]{thesis_control()}} describes it, and the wider choice of
@@ -82,10 +85,11 @@ Fits a model from which \link[=simulate.longsynth_model]{simulate()} draws synth
 holds no real rows, and can be saved with \code{\link[=saveRDS]{saveRDS()}}.
 }
 \details{
-A generalized CP (GCP) decomposition of the subject by variable by time tensor gives each subject
-a few factors. Sequential trees draw new subjects: their baseline columns, entry time, number of
-visits and factors. Each visit is then drawn given the subject and its earlier visits: first the
-time, then which values are missing, then each value. \code{vignette("longsynth")} has more.
+Sequential trees draw new subjects: their baseline columns and entry time. Each visit is then
+drawn given the subject and its earlier visits: which values are missing, each value, and whether
+follow-up ends or when the next visit comes. A generalized CP (GCP) decomposition of the subject
+by variable by time tensor sums up those visits in a few factors, which are updated with every
+value. \code{vignette("longsynth")} has more.
 }
 \section{Columns}{
 

@@ -69,6 +69,9 @@ long
 long_to_wide(long, id = "id", time = "week", by = "time")
 long_to_wide(long, id = "id", time = "week")
 }
+\references{
+Wickham, H. (2014). Tidy data. \emph{Journal of Statistical Software}, 59(10), 1--23.
+}
 \seealso{
 \code{\link[=events_to_long]{events_to_long()}} for tables with one row per measurement.
 }

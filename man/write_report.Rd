@@ -35,3 +35,7 @@ privacy <- assess_privacy(fake, halves[[1]], halves[[2]])
 path <- write_report(utility, privacy, file = tempfile(fileext = ".html"))
 if (interactive()) browseURL(path)
 }
+\references{
+El Emam, K., Mosquera, L. and Bass, J. (2020). Evaluating identity disclosure risk in fully
+synthetic health data. \emph{Journal of Medical Internet Research}, 22(11), e23139.
+}

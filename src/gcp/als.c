@@ -22,7 +22,7 @@ typedef struct {
 static void find_step(als_state *state, size_t mode) {
   const gcp_problem *problem = state->problem;
   const bool bounded = problem->bounded[mode];
-  const metric_system system = {state->gradient, state->step, bounded ? state->held : NULL, NULL};
+  const metric_system system = {state->gradient, state->step, bounded ? state->held : NULL};
   if (bounded) bounds_hold(&state->metric, mode, state->factors, state->gradient, state->held);
   for (size_t round = 0; round < BOUND_ROUNDS; round++) {
     metric_solve(&state->metric, mode, &system);

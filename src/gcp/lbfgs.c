@@ -41,8 +41,7 @@ static void precondition(const lbfgs_state *state, const double *right, double *
   const gcp_problem *problem = state->problem;
   for (size_t mode = 0; mode < problem->shape.n_modes; mode++) {
     if (!mode_in(problem->free, mode)) continue;
-    const metric_system system = {right, solution, problem->bounded[mode] ? state->held : NULL,
-                                  NULL};
+    const metric_system system = {right, solution, problem->bounded[mode] ? state->held : NULL};
     metric_solve(&state->metric, mode, &system);
   }
 }
