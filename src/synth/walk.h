@@ -28,6 +28,17 @@ typedef struct walker {
 /* The caller sets the asker's `answer` and `context`. Main thread only. */
 walker walker_new(const layout *l, const cohort *people);
 
+static inline const layout *walker_layout(const walker *w) { return w->asker.board.layout; }
+
+static inline bool walker_asks(const walker *w, size_t j) {
+  const column *c = walker_layout(w)->columns + j;
+  return c->first_step < w->end_step && c->end_step > w->first_step;
+}
+
+static inline bool walker_draws(const walker *w, size_t j) {
+  return w->asker.stream && walker_asks(w, j);
+}
+
 static inline size_t cohort_batches(const cohort *people) {
   return (people->n_subjects + BATCH - 1) / BATCH;
 }
