@@ -123,11 +123,25 @@ admit_subjects <- function(model, values) {
   if (time$codec$whole) {
     end <- floor(end)
   }
-  values[[at]] <- pmin(pmax(values[[at]], range[1]), end)
+  values[[at]] <- pmax(pmin(values[[at]], latest_entry(model$layout, end)), range[1])
   if (margin_is_discrete(time$margin)) {
     values[[at]] <- time$margin$lower[margin_cells(time$margin, values[[at]])]
   }
   list(values = values, follow_up = follow_up, end = end)
+}
+
+# It leaves room before `end` for the visits that every subject makes.
+latest_entry <- function(layout, end) {
+  least_gap <- layout$columns[[layout$n_subject_columns + 1L]]$margin$lower[1]
+  needed <- (layout$clock$visits$lower[1] - 1) * least_gap
+  schedule <- layout$clock$schedule
+  if (is.null(schedule) || needed == 0) {
+    end - needed
+  } else if (schedule$from_entry) {
+    end - schedule$time[min(1 + needed, length(schedule$time))]
+  } else {
+    schedule$time[pmax(findInterval(end, schedule$time) - needed, 1)]
+  }
 }
 
 # The earliest times can be too rare to keep. Follow-up must still reach the first that is left.

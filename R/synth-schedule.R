@@ -49,7 +49,8 @@ cluster_edges <- function(from, to, most) {
       return(edges)
     }
     # All who leave before the first few arrive are taken to be leaving this cluster.
-    leaving <- sum(from < to[min(3, length(to))])
+    # Tied visits leave as they arrive, so there can be none.
+    leaving <- max(sum(from < to[min(3, length(to))]), 1)
     edges <- c(edges, to[ceiling(2 * schedule_limits$strays * leaving)])
   }
 }

@@ -33,17 +33,20 @@ static double stop_odds(const margin *visits, size_t visit) {
   return log(clamp((now - before) / (1 - now + 1e-12), 1e-4, 1e2));
 }
 
-/* In the gap's units. It leaves room for the visits that every subject makes, if it can. */
+/* In the gap's units. It leaves room for the visits that every subject makes, if it can. Such a
+ * visit comes early rather than not at all, unless only the schedule's own times may be used. */
 static double longest_gap(const layout *l, const position *p, size_t visit) {
   const clock_layout *clock = &l->clock;
+  const schedule_layout *s = &clock->schedule;
   const double least = l->columns[l->n_subject_columns].margin.lower[0];
-  const double most = clock->visits.upper[clock->visits.n_cells - 1];
-  if ((double)visit + 1 >= most || p->limit - p->time < clock->least_gap) return -1;
-  const double room = clock->schedule.n_places
-                          ? (double)place_at(clock, p, p->limit) - (double)p->place
-                          : p->limit - p->time;
+  const double most = clock->visits.upper[clock->visits.n_cells - 1], left = p->limit - p->time;
+  const double room = s->n_places ? (double)place_at(clock, p, p->limit) - (double)p->place : left;
+  const bool fits = left >= clock->least_gap && room >= least;
+  const bool comes_early =
+      !clock_may_stop(clock, visit) && left > 0 && (s->n_places == 0 || s->from_entry);
+  if ((double)visit + 1 >= most || !(fits || comes_early)) return -1;
   const double owed = at_least(clock->visits.lower[0] - (double)visit - 2, 0);
-  return room < least ? -1 : at_least(room - owed * least, least);
+  return at_least(room - owed * least, least);
 }
 
 static void set_rounds(const board *b, position *p, size_t lane, size_t visit) {
