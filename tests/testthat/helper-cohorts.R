@@ -79,3 +79,12 @@ shared_path <- function(...) {
   skip_if_not(file.exists(path), "The shared folder is not beside the project")
   path
 }
+
+# `times(i)` gives subject i's days. `y` has a level per subject.
+timed_cohort <- function(n, times) {
+  days <- lapply(seq_len(n), times)
+  id <- rep(seq_len(n), lengths(days))
+  data.frame(id, day = unlist(days), y = round(rnorm(n)[id] + rnorm(length(id)), 2))
+}
+
+last_rows <- function(data) data[!duplicated(data$id, fromLast = TRUE), ]
