@@ -34,7 +34,8 @@ find_period <- function(layout, cohort, most_rows = 30000L) {
   sharpness <- lapply(counts, function(x) {
     window(x[, "weight"], 3) / (window(x[, "weight"], 12) + 1e-9)
   })
-  is_peak <- sharpness[[1]] > 1.25 & window(counts[[1]][, "pairs"], 3) >= 10
+  errors <- (sharpness[[1]] - 1) * sqrt(7 * window(counts[[1]][, "pairs"], 12))
+  is_peak <- sharpness[[1]] > 1.25 & errors > 8
   lags <- layout$clock$unit * exp(lag_step * (seq_along(is_peak) - 0.5))
   # A round must be well beyond the usual gap, and a few ticks wide.
   is_peak <- which(is_peak & lags > 1.2 * layout$clock$unit & lags >= 50 * layout$clock$time$whole)
