@@ -44,7 +44,16 @@ find_period <- function(layout, cohort, most_rows = 30000L) {
   }
   # A bin of the log scale grows with the lag, which would favour multiples of the period.
   around <- is_peak[which.max((window(counts[[1]][, "weight"], 3) / lags)[is_peak])] + -3:3
+  if (subjects_with_lag(gaps, owner, range(lags[around])) < layout$min_subjects) {
+    return(0)
+  }
   stats::weighted.mean(lags[around], counts[[1]][around, "weight"])
+}
+
+# How many subjects have two visits whose distance is in this range.
+subjects_with_lag <- function(gaps, owner, range) {
+  time <- c(0, cumsum(replace(gaps, diff(owner) != 0, 2 * range[2])))
+  length(unique(owner[findInterval(time + range[2], time) > findInterval(time + range[1], time)]))
 }
 
 lag_step <- 0.02

@@ -50,3 +50,17 @@ test_that("every vector level gives valid copies, whatever the threads", {
     expect_identical(broken_promises(fake, trial, "id", "day"), character())
   })
 })
+
+test_that("one subject's rhythm gives no period", {
+  withr::local_seed(1)
+  real <- timed_cohort(240, function(i) {
+    if (i == 1) {
+      round(sort(c(0, 1440 * (1:200) + rnorm(200, 0, 10), runif(200, 1, 288000))))
+    } else if (i <= 4) {
+      cumsum(c(0, sample(1:2, 400, TRUE)))
+    } else {
+      cumsum(c(0, sample(20:200, 6)))
+    }
+  })
+  expect_identical(cohort_pieces(real)$layout$clock$period, 0)
+})
