@@ -129,7 +129,10 @@ with_tail_scale <- function(clock, entry, time) {
   latest <- margin_range(entry$margin)[2]
   clock$tail_end <- latest
   clock$tail_per_time <- from_ticks(time$codec, 1) / from_ticks(entry$codec, 1)
-  clock$end <- min(clock$end, follow_up_on_clock(time, decode(entry$codec, latest)))
+  # Subjects whose follow-up is missing can be seen after the latest that is known.
+  if (entry$missing == 0) {
+    clock$end <- min(clock$end, follow_up_on_clock(time, decode(entry$codec, latest)))
+  }
   clock
 }
 
@@ -143,9 +146,11 @@ drawn_outcomes <- function(model, ending, tail, last) {
       return(c(NA, entry$margin$lower)[endings$event[ending] + 1L])
     }
     range <- margin_range(entry$margin)
-    ticks <- tail_origin(entry, model$schema[[model$declared$time]], last) + tail
+    origin <- tail_origin(entry, model$schema[[model$declared$time]], last)
+    ticks <- origin + tail
     end <- endings$end[ending]
     ticks[end == ends[["latest"]]] <- range[2]
-    replace(pmin(pmax(ticks, range[1]), range[2]), end == ends[["missing"]], NA)
+    is_missing <- end == ends[["missing"]] | (entry$missing > 0 & origin > range[2])
+    replace(pmin(pmax(ticks, range[1]), range[2]), is_missing, NA)
   })
 }

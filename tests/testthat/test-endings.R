@@ -66,3 +66,13 @@ test_that("outcomes are drawn in advance where they cannot follow the visits", {
   fake <- copy_in_advance(tied, rules = ~ !autopsy | died == 1)
   expect_setequal(fake$died[fake$autopsy], 1)
 })
+
+test_that("subjects with no end of follow-up are seen after the latest known end", {
+  withr::local_seed(1)
+  real <- timed_cohort(300, function(i) cumsum(c(0, sample(20:60, if (i %% 2) 3 else 15))))
+  real$end <- ifelse(real$id %% 2, ave(real$day, real$id, FUN = max) + real$id %% 17, NA)
+  fake <- one_copy(quick_model(real, follow_up = "end"))
+  expect_near(nrow(fake) / nrow(real), 1, 0.1)
+  expect_near(mean(is.na(last_rows(fake)$end)), 0.5, 0.06)
+  expect_true(all(fake$day <= fake$end, na.rm = TRUE))
+})
