@@ -99,8 +99,7 @@ draw_subjects <- function(model, n) {
 draw_visits <- function(model, values, guard = NULL) {
   subjects <- admit_subjects(model, values)
   layout <- model$layout
-  ruled <- c(subjects, list(rules = guard))
-  drawn <- .Call(ffi_draw_visits, layout, model$steps, ruled, draw_seed(), thread_count())
+  drawn <- walk_subjects(model, c(subjects, list(rules = guard)))
   ending <- layout$clock$ending - layout$n_subject_columns + 1L
   last <- drawn$values[[1]][drawn$start[-1]]
   outcomes <- drawn_outcomes(model, drawn$values[[ending]], drawn$values[ending + 1L][[1]], last)
@@ -108,4 +107,8 @@ draw_visits <- function(model, values, guard = NULL) {
     subjects = list(start = drawn$start, values = subjects$values, outcomes = outcomes),
     visits = drawn$values[seq_len(ending - 1L)]
   )
+}
+
+walk_subjects <- function(model, subjects) {
+  .Call(ffi_draw_visits, model$layout, model$steps, subjects, draw_seed(), thread_count())
 }

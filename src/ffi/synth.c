@@ -167,7 +167,8 @@ SEXP ffi_draw_subjects(SEXP layout_, SEXP steps_, SEXP n, SEXP seed, SEXP thread
   return out;
 }
 
-/* Returns the `start` of each subject's visits, and the `values` that store_visits() gives. */
+/* Returns the `start` of each subject's visits, and what store_visits() and store_tallies() give.
+ */
 SEXP ffi_draw_visits(SEXP layout_, SEXP steps_, SEXP subjects, SEXP seed, SEXP threads) {
   use_threads(threads);
   const layout *l = as_layout(layout_);
@@ -184,13 +185,15 @@ SEXP ffi_draw_visits(SEXP layout_, SEXP steps_, SEXP subjects, SEXP seed, SEXP t
   people.start = start;
 
   const size_t end = layout_drawn_end(l);
-  SEXP out = PROTECT(NAMED_LIST("start", "values"));
+  SEXP out = PROTECT(NAMED_LIST("start", "values", "asked", "expected"));
   put_integer_copy(out, 0, start, n + 1);
   SEXP values = SET_VECTOR_ELT(out, 1, new_list(end - gap));
   for (size_t j = gap; j < end; j++) {
     people.values[j] = put_doubles(values, j - gap, j < l->clock.ending ? (size_t)start[n] : n);
   }
   store_visits(drawn, &people);
+  double *asked = put_doubles(out, 2, l->n_steps);
+  store_tallies(drawn, asked, put_doubles(out, 3, l->n_steps));
   UNPROTECT(1);
   return out;
 }

@@ -201,8 +201,8 @@ double conditional_add_gradient(const conditional *c, const board *b, const ques
   return dense_sum(lanes->n, terms.loss);
 }
 
-static void draw_whether(const conditional *c, const board *b, const question *q, forecasts *f,
-                         random_stream *stream) {
+static double draw_whether(const conditional *c, const board *b, const question *q, forecasts *f,
+                           random_stream *stream) {
   int leaves[BATCH];
   double chance[BATCH] = {0};
   bool yes[BATCH];
@@ -212,6 +212,7 @@ static void draw_whether(const conditional *c, const board *b, const question *q
   dense_logistic(f->n, chance);
   stratified_trials(f->n, chance, stream, yes);
   for (size_t i = 0; i < f->n; i++) q->answer[q->lanes->at[i]] = yes[i];
+  return dense_sum(f->n, chance);
 }
 
 static void draw_cells(const conditional *c, const board *b, const question *q, forecasts *f,
@@ -243,9 +244,11 @@ static void draw_cells(const conditional *c, const board *b, const question *q, 
   }
 }
 
-void conditional_draw(const conditional *c, const board *b, const question *q,
-                      random_stream *stream) {
+double conditional_draw(const conditional *c, const board *b, const question *q,
+                        random_stream *stream) {
   forecasts f;
   forecast_lanes(c, b, q->lanes, &f);
-  (conditional_is_yes_or_no(c) ? draw_whether : draw_cells)(c, b, q, &f, stream);
+  if (conditional_is_yes_or_no(c)) return draw_whether(c, b, q, &f, stream);
+  draw_cells(c, b, q, &f, stream);
+  return 0;
 }

@@ -45,7 +45,8 @@ double conditional_add_gradient(const conditional *c, const board *b, const ques
  * also makes it less likely to repeat; without them, coarse columns lose their correlations. */
 void conditional_note_stay(const conditional *c, const board *b, size_t j, const lane_list *lanes);
 
-void conditional_draw(const conditional *c, const board *b, const question *q,
-                      random_stream *stream);
+/* Returns the expected number of yeses, or 0 for a number. */
+double conditional_draw(const conditional *c, const board *b, const question *q,
+                        random_stream *stream);
 
 #endif
