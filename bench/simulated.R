@@ -8,7 +8,7 @@ simulated_visits <- function(n_subjects, n_visits) {
   data.frame(id = rep(seq_len(n_subjects), each = n_visits), day = as.vector(gaps))
 }
 
-# Factors, counts, logicals and measurements in turn. Every third column lacks a fifth of its values.
+# Factors, counts, logicals and measurements in turn. Every third column is a fifth missing.
 mixed_cohort <- function(n_subjects, n_visits = 20, n_columns = 20, seed = 1) {
   set.seed(seed)
   data <- simulated_visits(n_subjects, n_visits)

@@ -80,7 +80,8 @@ test_that("two blocks' statistics add up to the cohort's", {
 
 test_that("every leaf rests on several subjects", {
   withr::local_seed(1)
-  pieces <- cohort_pieces(transform(trial_cohort(200), dose = (day %% 7 < 3) * 5 + rnorm(length(day))))
+  data <- transform(trial_cohort(200), dose = (day %% 7 < 3) * 5 + rnorm(length(day)))
+  pieces <- cohort_pieces(data)
   steps <- fitted_steps(pieces)
   sums <- .Call(ffi_sum_leaves, pieces$layout, steps, pieces$cohort, 2L)
   split <- which(vapply(steps, function(step) length(step$tree$feature) > 0, TRUE))
