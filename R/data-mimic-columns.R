@@ -16,9 +16,17 @@ abort_column <- function(file, name, value, wanted) {
   )
 }
 
+parse_column <- function(table, name, file) {
+  x <- table[[name]]
+  if (inherits(x, "POSIXct")) {
+    return(list(type = "date-time", values = x))
+  }
+  parse_text(x, name, file$call, file_cure)
+}
+
 # `shape` only serves to find the value at fault.
 typed_column <- function(table, name, file, types, shape, wanted) {
-  parsed <- parse_text(table[[name]], name, file$call, file_cure)
+  parsed <- parse_column(table, name, file)
   if (!parsed$type %in% types) {
     text <- bare_text(unique(table[[name]]))
     text <- text[!is.na(text)]
@@ -67,7 +75,8 @@ time_column <- function(table, name, file, complete = TRUE) {
 
 # Labels that differ only in letter case or spaces are one level, in its commonest spelling.
 category_column <- function(table, name, file) {
-  text <- table[[name]]
+  rows <- vctrs::vec_group_id(table[[name]])
+  text <- vctrs::vec_unique(table[[name]])
   if (!all(validUTF8(text))) {
     abort_input(
       c("Column {.val {name}} of {.file {file$path}} is not UTF-8 text.", i = "Save it as UTF-8."),
@@ -76,12 +85,13 @@ category_column <- function(table, name, file) {
   }
   text <- blanks_as_missing(trimws(gsub("[ \u00a0]+", " ", text)))
   text[text %in% "NA"] <- NA
-  spellings <- vctrs::vec_count(text[!is.na(text)])$key
+  counts <- rowsum(tabulate(rows, length(text)), match(text, text), reorder = FALSE)
+  spellings <- setdiff(unique(text)[order(-counts)], NA)
   levels <- sort(spellings[!duplicated(toupper(spellings))], method = "radix")
-  factor(levels[match(toupper(text), toupper(levels))], levels)
+  factor(levels[match(toupper(text), toupper(levels))], levels)[rows]
 }
 
 any_column <- function(table, name, file) {
-  parsed <- parse_text(table[[name]], name, file$call, file_cure)
+  parsed <- parse_column(table, name, file)
   if (parsed$type == "text") category_column(table, name, file) else parsed$values
 }

@@ -113,8 +113,9 @@ is_cut_short <- function(path, size, last_byte) {
   stated != size %% 2^32 && (stated > size || !all(last_byte == charToRaw("\n")))
 }
 
-# A data frame with `columns`, and those of `optional` that the file has: integer ids, and text.
-# The first of `columns` marks the header. `keep` returns the rows of a piece that are wanted.
+# A data frame with `columns`, and those of `optional` that the file has: integer ids,
+# date-times if they are all spelt as in a release, and text. The first of `columns` marks the
+# header. `keep` returns the rows of a piece that are wanted.
 read_mimic_table <- function(
   path,
   columns,
@@ -149,6 +150,14 @@ read_mimic_table <- function(
   if (rows == 0) {
     abort_file("{.file {path}} has a header but no rows.", call)
   }
+  bind_pieces(pieces)
+}
+
+# A column that is text in any piece becomes text in all, so that its spellings are judged together.
+bind_pieces <- function(pieces) {
+  is_text <- Reduce(`|`, lapply(pieces, vapply, is.character, TRUE))
+  as_text <- function(x) if (is.character(x)) x else format(x, "%Y-%m-%d %H:%M:%OS6")
+  pieces <- lapply(pieces, function(piece) replace(piece, is_text, lapply(piece[is_text], as_text)))
   vctrs::vec_rbind(!!!pieces)
 }
 
@@ -159,8 +168,22 @@ without_empty_rows <- function(table) {
   if (length(empty)) vctrs::vec_slice(table, -empty) else table
 }
 
-# Ids are left for fread() to type, which is much faster.
+# Ids and times are left for fread() to type, which is much faster. It would take a year of two
+# digits at its word, so times that it does not settle are read again as text.
 read_piece <- function(piece, skip, header, columns) {
+  is_id <- columns %in% mimic_ids
+  is_time <- grepl("time$|^dob$", columns)
+  table <- read_columns(piece, skip, header, columns, !is_id & !is_time)
+  earliest <- as.double(as.POSIXct("1000-01-01", "UTC"))
+  is_settled <- function(x) inherits(x, "POSIXct") && !any(unclass(x) < earliest, na.rm = TRUE)
+  again <- is_time & !vapply(table, function(x) is.character(x) || is_settled(x), TRUE)
+  if (any(again)) {
+    table[again] <- read_columns(piece, skip, header, columns, !is_id)[again]
+  }
+  table
+}
+
+read_columns <- function(piece, skip, header, columns, as_text) {
   places <- match(column_key(columns), header$keys)
   table <- data.table::fread(
     file = piece,
@@ -168,7 +191,8 @@ read_piece <- function(piece, skip, header, columns) {
     skip = skip,
     header = TRUE,
     select = places,
-    colClasses = list(character = places[!columns %in% mimic_ids]),
+    colClasses = list(character = places[as_text]),
+    tz = "UTC",
     integer64 = "character",
     na.strings = NULL,
     blank.lines.skip = TRUE,

@@ -85,6 +85,22 @@ test_that("the size of the pieces does not matter, even with line breaks in quot
   }
 })
 
+test_that("times are the same whichever pieces spell them as a release does", {
+  times <- .POSIXct(5e9 + 86400 * 1:40 + 61 * 1:40, "UTC")
+  text <- c(format(times[1:20]), format(times[21:30], "%d %b %Y %H:%M:%S"), rep("", 10))
+  path <- file.path(local_mimic(t.csv = c("subject_id,intime", paste0("1,", text))), "t.csv")
+  for (bytes in c(40, 100, 1e4)) {
+    table <- read_mimic_table(path, c("subject_id", "intime"), NULL, piece_bytes = bytes)
+    expect_identical(any_column(table, "intime", list(path = path)), replace(times, 31:40, NA))
+  }
+})
+
+test_that("a category takes its commonest spelling, counted over rows", {
+  table <- data.frame(ward = c("icu", "Icu", "ICU ", "", "ICU", "Icu", " ICU", "NA", "Home"))
+  expected <- factor(c("ICU", "ICU", "ICU", NA, "ICU", "ICU", "ICU", NA, "Home"))
+  expect_identical(category_column(table, "ward", list()), expected)
+})
+
 test_that("labs are chosen by id or label", {
   items <- c(
     "itemid,label,fluid,category",
@@ -142,6 +158,8 @@ test_that("ambiguous and damaged files are refused with the cause", {
   stamped <- function(day) sub("\\d{4}-\\d\\d-\\d\\d", day, lab_lines)
   refuses(stamped("01/02/2150"), "charttime.*day or the month first.*PhysioNet")
   refuses(stamped("1/31/20"), "charttime.*four digits")
+  refuses(stamped("20-01-31"), "charttime")
+  refuses(stamped("2150-02-30"), "charttime.*2150-02-30")
   refuses(sub("2150-01-31 18:00:00", "91343.75", lab_lines), "charttime.*91343.75.*a date")
   refuses(sub("2150-01-31 18:00:00", "", lab_lines), "charttime.*empty field")
   refuses(sub(",139", ",about 139", lab_lines), "valuenum.*about 139")
