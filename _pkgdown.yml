@@ -22,7 +22,6 @@ reference:
       - rules
       - longsynth_protection
       - large_cohorts
-      - large_cohorts
       - thesis_control
   - title: Evidence
     contents:
