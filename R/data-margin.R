@@ -21,6 +21,8 @@ margin_cells <- function(margin, values) pmax(1L, findInterval(values, margin$lo
 
 margin_middles <- function(margin) (margin$lower + margin$upper) / 2
 
+margin_mean <- function(margin) sum(margin$share * margin_middles(margin))
+
 # The share of the margin below each value, counting half of the value's cell.
 margin_ranks <- function(margin, values) {
   (cumsum(margin$share) - margin$share / 2)[margin_cells(margin, values)]

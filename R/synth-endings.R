@@ -94,7 +94,7 @@ add_sequels <- function(layout, cohorts, schema, declared) {
     1 * (ends == ends[["missing"]])
   }
   plan <- plan_endings(unname(counts), layout$min_subjects)
-  going_on <- max(sum(visits$share * margin_middles(visits)) - 1, 1e-3)
+  going_on <- max(margin_mean(visits) - 1, 1e-3)
   share <- proportions(c(going_on, proportions(plan$counts)))
   sequels <- list(ending = layout_column(code_margin(share), nominal = TRUE))
   if (has_tail) {

@@ -85,7 +85,7 @@ column_slices <- function(index, margin, loss, missing) {
     cells <- if (n_cells == 2) 2L else seq_len(min(n_cells, max_indicators))
     slices("indicator", margin$share[cells], cells - 1L)
   } else if (loss == "poisson_log") {
-    mean <- sum(margin$share * margin_middles(margin))
+    mean <- margin_mean(margin)
     slices("count", mean, weight = mean / sum(margin$share * (margin_middles(margin) - mean)^2))
   } else {
     slices("score", 0)

@@ -15,7 +15,7 @@ fit_model <- function(cohort, declared, rank, loss, call, sampler = "trees") {
   layout <- add_factors(walk$layout, walk$cohorts, schema, rank)
   layout <- add_sources(layout, walk$cohorts$first, sampler == "trees")
 
-  model <- structure(
+  structure(
     list(
       format = format_version,
       n_subjects = n_subjects,
@@ -28,7 +28,6 @@ fit_model <- function(cohort, declared, rank, loss, call, sampler = "trees") {
     ),
     class = "longsynth_model"
   )
-  calibrate_rare_events(model)
 }
 
 # The `layout`, but for its factors and sources, and the `cohorts` in its columns.

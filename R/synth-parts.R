@@ -3,10 +3,7 @@
 
 part_cells <- 2e6
 
-subject_cells <- function(model) {
-  counts <- model$layout$clock$visits
-  sum(counts$share * margin_middles(counts)) * length(model$schema)
-}
+subject_cells <- function(model) margin_mean(model$layout$clock$visits) * length(model$schema)
 
 copy_size <- function(model, n, given) n %||% given_count(given) %||% model$n_subjects
 

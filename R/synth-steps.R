@@ -9,8 +9,8 @@ add_dynamics <- function(layout, cohort) {
     column <- layout$columns[[j]]
     is_category <- column$nominal || length(column$margin$share) <= 2
     column$dynamics <- if (!is_category) dynamics[, j]
-    # Too few first values would teach a category nothing about the others.
-    column$pooled <- is_category && n_subjects < 300
+    # Too few first values, or of unusual ones, would teach a category nothing about the others.
+    column$pooled <- is_category && n_subjects * min(1 - max(column$margin$share), 1 / 3) < 100
     layout$columns[[j]] <- column
   }
   layout
@@ -56,7 +56,7 @@ refit_trends <- function(layout, steps, cohorts, curvature_rows = 9e4, most_step
     all <- sum_over(cohorts, FALSE)
     sums <- list(
       gradients = all$steps,
-      curvatures = lapply(some$steps, `*`, all$subjects / some$subjects),
+      curvatures = Map(full_curvature, steps, some$steps, lapply(all$steps, `[`, 2), 2^i),
       growth = all$subjects / (length(cohorts$first$start) - 1)
     )
     trends <- .Call(ffi_update_trends, layout, steps, sums, thread_count())
@@ -65,6 +65,17 @@ refit_trends <- function(layout, steps, cohorts, curvature_rows = 9e4, most_step
     if (mean(moves > 0.25) < 0.25 || !length(moves)) break
   }
   steps
+}
+
+# Scales a sample's packed Hessians up to all blocks' curvature in the `intercept`. A
+# sample can miss the few yeses that would curb a rare feature, so each gets `damping` more.
+full_curvature <- function(step, sampled, intercept, damping) {
+  if (!length(step$trend$scale)) {
+    diagonal <- cumsum(seq_along(step$left))[-1]
+    sampled[diagonal] <- sampled[diagonal] + damping
+  }
+  sampled[1] <- sampled[1] + 1e-9
+  sampled * intercept / sampled[1]
 }
 
 # Roughly how far a yes-or-no step's log odds move.
@@ -99,7 +110,8 @@ draw_subjects <- function(model, n) {
 draw_visits <- function(model, values, guard = NULL) {
   subjects <- admit_subjects(model, values)
   layout <- model$layout
-  drawn <- walk_subjects(model, c(subjects, list(rules = guard)))
+  guarded <- c(subjects, list(rules = guard))
+  drawn <- .Call(ffi_draw_visits, layout, model$steps, guarded, draw_seed(), thread_count())
   ending <- layout$clock$ending - layout$n_subject_columns + 1L
   last <- drawn$values[[1]][drawn$start[-1]]
   outcomes <- drawn_outcomes(model, drawn$values[[ending]], drawn$values[ending + 1L][[1]], last)
@@ -107,8 +119,4 @@ draw_visits <- function(model, values, guard = NULL) {
     subjects = list(start = drawn$start, values = subjects$values, outcomes = outcomes),
     visits = drawn$values[seq_len(ending - 1L)]
   )
-}
-
-walk_subjects <- function(model, subjects) {
-  .Call(ffi_draw_visits, model$layout, model$steps, subjects, draw_seed(), thread_count())
 }

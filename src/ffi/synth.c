@@ -167,8 +167,7 @@ SEXP ffi_draw_subjects(SEXP layout_, SEXP steps_, SEXP n, SEXP seed, SEXP thread
   return out;
 }
 
-/* Returns the `start` of each subject's visits, and what store_visits() and store_tallies() give.
- */
+/* Returns the `start` of each subject's visits, and the `values` of store_visits(). */
 SEXP ffi_draw_visits(SEXP layout_, SEXP steps_, SEXP subjects, SEXP seed, SEXP threads) {
   use_threads(threads);
   const layout *l = as_layout(layout_);
@@ -185,24 +184,13 @@ SEXP ffi_draw_visits(SEXP layout_, SEXP steps_, SEXP subjects, SEXP seed, SEXP t
   people.start = start;
 
   const size_t end = layout_drawn_end(l);
-  SEXP out = PROTECT(NAMED_LIST("start", "values", "asked", "expected"));
+  SEXP out = PROTECT(NAMED_LIST("start", "values"));
   put_integer_copy(out, 0, start, n + 1);
   SEXP values = SET_VECTOR_ELT(out, 1, new_list(end - gap));
   for (size_t j = gap; j < end; j++) {
     people.values[j] = put_doubles(values, j - gap, j < l->clock.ending ? (size_t)start[n] : n);
   }
   store_visits(drawn, &people);
-  double *asked = put_doubles(out, 2, l->n_steps);
-  store_tallies(drawn, asked, put_doubles(out, 3, l->n_steps));
   UNPROTECT(1);
-  return out;
-}
-
-/* The column that each step belongs to, from 1. */
-SEXP ffi_step_columns(SEXP layout_) {
-  const layout *l = as_layout(layout_);
-  const step_role *roles = layout_roles(l);
-  SEXP out = Rf_allocVector(INTSXP, (R_xlen_t)l->n_steps);
-  for (size_t i = 0; i < l->n_steps; i++) INTEGER(out)[i] = (int)roles[i].column + 1;
   return out;
 }

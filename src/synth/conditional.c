@@ -177,8 +177,8 @@ void conditional_place_lanes(const conditional *c, const board *b, const questio
   for (size_t i = 0; i < f.n; i++) answers[i].leaf = leaves[i];
 }
 
-double conditional_add_gradient(const conditional *c, const board *b, const question *q,
-                                double *gradient) {
+void conditional_add_gradient(const conditional *c, const board *b, const question *q,
+                              double *sums) {
   const lane_list *lanes = q->lanes;
   const bool yes_or_no = conditional_is_yes_or_no(c);
   lane_trends trends, slopes = {{{0}}};
@@ -196,13 +196,15 @@ double conditional_add_gradient(const conditional *c, const board *b, const ques
     for (size_t i = 0; i < lanes->n; i++) {
       slopes.part[part][lanes->at[i]] = (float)terms.slope[part][i] + 1e-12F - 1e-12F;
     }
-    SIMD_PICK(add_weighted_terms)(&c->terms, b, slopes.part[part], gradient + part * c->terms.n);
+    SIMD_PICK(add_weighted_terms)
+    (&c->terms, b, slopes.part[part], sums + SUM_GRADIENT + part * c->terms.n);
   }
-  return dense_sum(lanes->n, terms.loss);
+  sums[SUM_LOSS] += dense_sum(lanes->n, terms.loss);
+  sums[SUM_CURVATURE] += dense_sum(lanes->n, terms.curvature[LOCATION]);
 }
 
-static double draw_whether(const conditional *c, const board *b, const question *q, forecasts *f,
-                           random_stream *stream) {
+static void draw_whether(const conditional *c, const board *b, const question *q, forecasts *f,
+                         random_stream *stream) {
   int leaves[BATCH];
   double chance[BATCH] = {0};
   bool yes[BATCH];
@@ -212,7 +214,6 @@ static double draw_whether(const conditional *c, const board *b, const question 
   dense_logistic(f->n, chance);
   stratified_trials(f->n, chance, stream, yes);
   for (size_t i = 0; i < f->n; i++) q->answer[q->lanes->at[i]] = yes[i];
-  return dense_sum(f->n, chance);
 }
 
 static void draw_cells(const conditional *c, const board *b, const question *q, forecasts *f,
@@ -244,11 +245,9 @@ static void draw_cells(const conditional *c, const board *b, const question *q, 
   }
 }
 
-double conditional_draw(const conditional *c, const board *b, const question *q,
-                        random_stream *stream) {
+void conditional_draw(const conditional *c, const board *b, const question *q,
+                      random_stream *stream) {
   forecasts f;
   forecast_lanes(c, b, q->lanes, &f);
-  if (conditional_is_yes_or_no(c)) return draw_whether(c, b, q, &f, stream);
-  draw_cells(c, b, q, &f, stream);
-  return 0;
+  (conditional_is_yes_or_no(c) ? draw_whether : draw_cells)(c, b, q, &f, stream);
 }

@@ -37,16 +37,16 @@ void conditional_route(const conditional *c, const design *d, placed_answer *ans
 void conditional_place_lanes(const conditional *c, const board *b, const question *q,
                              placed_answer *answers);
 
-/* Adds the gradient of their loss, part after part, and returns the loss. */
-double conditional_add_gradient(const conditional *c, const board *b, const question *q,
-                                double *gradient);
+/* Adds their loss, its curvature in the intercept, and its gradient, part after part. */
+enum { SUM_LOSS, SUM_CURVATURE, SUM_GRADIENT };
+void conditional_add_gradient(const conditional *c, const board *b, const question *q,
+                              double *sums);
 
 /* Fills the board's ASK_STAY terms for column j's last value. Through them, whatever moves a value
  * also makes it less likely to repeat; without them, coarse columns lose their correlations. */
 void conditional_note_stay(const conditional *c, const board *b, size_t j, const lane_list *lanes);
 
-/* Returns the expected number of yeses, or 0 for a number. */
-double conditional_draw(const conditional *c, const board *b, const question *q,
-                        random_stream *stream);
+void conditional_draw(const conditional *c, const board *b, const question *q,
+                      random_stream *stream);
 
 #endif

@@ -3,12 +3,6 @@
 #include "base/memory.h"
 #include "base/threads.h"
 
-/* Whole numbers add up alike in any order. */
-typedef struct {
-  uint64_t asked, expected;
-} step_tally;
-#define TALLY_UNIT 0x1p-24
-
 /* One visit of a batch's subjects. */
 typedef struct visit_block {
   struct visit_block *next;
@@ -21,8 +15,7 @@ typedef struct {
   walker walker;
   random_stream stream;
   struct drawn_visits *job;
-  step_tally *tallies, *pending; /* per step: of the batches that are done, and of this one */
-  visit_block **link;            /* where the next block is entered */
+  visit_block **link; /* where the next block is entered */
 } drawer;
 
 /* Workers cannot allocate, so they share out a pool. A batch that finds it empty is drawn again,
@@ -40,9 +33,7 @@ struct drawn_visits {
 
 static void answer(void *context, const board *b, const question *q) {
   drawer *d = context;
-  const double expected = conditional_draw(d->walker.asker.steps + q->step, b, q, &d->stream);
-  d->pending[q->step].asked += q->lanes->n;
-  d->pending[q->step].expected += (uint64_t)(clamp(expected, 0, BATCH) / TALLY_UNIT);
+  conditional_draw(d->walker.asker.steps + q->step, b, q, &d->stream);
 }
 
 static size_t block_size(const layout *l, size_t n_lanes) {
@@ -74,13 +65,7 @@ static void draw_batch(void *data, size_t batch, size_t worker) {
   if (job->first[batch]) return;
   d->stream = random_open(job->seed, batch);
   d->link = job->first + batch;
-  const bool is_done = walk_batch(&d->walker, batch);
-  if (!is_done) job->first[batch] = NULL;
-  for (size_t step = 0; step < job->layout->n_steps; step++) {
-    d->tallies[step].asked += is_done * d->pending[step].asked;
-    d->tallies[step].expected += is_done * d->pending[step].expected;
-    d->pending[step] = (step_tally){0};
-  }
+  if (!walk_batch(&d->walker, batch)) job->first[batch] = NULL;
 }
 
 static drawn_visits *new_job(const layout *l, const conditional *steps, uint64_t seed,
@@ -95,10 +80,7 @@ static drawn_visits *new_job(const layout *l, const conditional *steps, uint64_t
                         .first = NEW(visit_block *, n_batches)};
   for (size_t worker = 0; worker < threads_for(n_batches); worker++) {
     drawer *d = job->drawers[worker] = NEW(drawer, 1);
-    *d = (drawer){.walker = walker_new(l, people),
-                  .job = job,
-                  .tallies = NEW(step_tally, l->n_steps),
-                  .pending = NEW(step_tally, l->n_steps)};
+    *d = (drawer){.walker = walker_new(l, people), .job = job};
     d->walker.asker = (asker){d->walker.asker.board, steps, answer, d, &d->stream};
     d->walker.first_step = of_visits ? subject_steps : 0;
     d->walker.end_step = of_visits ? l->n_steps : subject_steps;
@@ -163,16 +145,4 @@ void store_visits(const drawn_visits *drawn, const cohort *people) {
   drawn_visits job = *drawn;
   job.cohort = people;
   threads_run(cohort_batches(people), store_batch, &job);
-}
-
-void store_tallies(const drawn_visits *drawn, double *asked, double *expected) {
-  for (size_t step = 0; step < drawn->layout->n_steps; step++) {
-    step_tally total = {0};
-    for (size_t worker = 0; worker < threads_for(cohort_batches(drawn->cohort)); worker++) {
-      total.asked += drawn->drawers[worker]->tallies[step].asked;
-      total.expected += drawn->drawers[worker]->tallies[step].expected;
-    }
-    asked[step] = (double)total.asked;
-    expected[step] = (double)total.expected * TALLY_UNIT;
-  }
 }

@@ -17,7 +17,4 @@ drawn_visits *draw_visits(const layout *l, const conditional *steps, uint64_t se
  * takes the times. The ending and the tail have a value per subject. */
 void store_visits(const drawn_visits *drawn, const cohort *people);
 
-/* For each step, how often it was asked and the expected number of yeses. */
-void store_tallies(const drawn_visits *drawn, double *asked, double *expected);
-
 #endif

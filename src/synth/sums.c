@@ -25,8 +25,7 @@ typedef struct {
 
 static void add_gradient(void *context, const board *b, const question *q) {
   const summer *s = context;
-  double *sums = s->sums + s->offset[q->step];
-  sums[0] += conditional_add_gradient(s->walker.asker.steps + q->step, b, q, sums + 1);
+  conditional_add_gradient(s->walker.asker.steps + q->step, b, q, s->sums + s->offset[q->step]);
 }
 
 static void add_to_leaves(void *context, const board *b, const question *q) {
@@ -108,7 +107,7 @@ static trend_sums sums_of(const trend_job *job, size_t step) {
   const size_t n = job->steps[step].terms.n;
   trend_sums sums = {0};
   for (size_t part = 0; part < N_PARTS && job->steps[step].trend.part[part]; part++) {
-    sums.gradient[part] = job->gradients ? job->gradients[step] + 1 + part * n : NULL;
+    sums.gradient[part] = job->gradients ? job->gradients[step] + SUM_GRADIENT + part * n : NULL;
     sums.hessian[part] = job->curvatures[step] + part * packed_size(n);
   }
   return sums;

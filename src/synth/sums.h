@@ -6,8 +6,10 @@
 
 /* What one block adds to steps whose shapes are fixed. Each sum has an array per step. */
 
-/* The loss, and then the gradient in each part of the trend. */
-static inline size_t gradient_size(const conditional *c) { return 1 + N_PARTS * c->terms.n; }
+/* As conditional_add_gradient() says. */
+static inline size_t gradient_size(const conditional *c) {
+  return SUM_GRADIENT + N_PARTS * c->terms.n;
+}
 void sum_gradients(const layout *l, const cohort *people, const conditional *steps, double **sums);
 
 /* The packed Hessian of each part. */

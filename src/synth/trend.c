@@ -196,19 +196,12 @@ void trend_finish(const design *d, trend_workspace *work, const trend *t, prior 
   descend_on(&f, 1, 5e-4);
 }
 
-/* Where answers are rare, the log of observed over expected is nearer than their ratio. A rare
- * feature's coefficient is held back alone, and the others together. */
-static void temper_direction(const trend_fitter *f) {
-  double *direction = f->work->direction[LOCATION], largest = 1;
-  for (size_t j = 1; j < f->n_features; j++) {
-    const double variance = f->priors->variance[j];
-    if (variance < 0.02) {
-      direction[j] /= 1 + fabs(direction[j]) * at_most(30 * sqrt(variance), 1);
-    } else {
-      largest = at_least(fabs(direction[j]), largest);
-    }
-  }
-  dense_scale(f->n_features, (1 + log(largest)) / largest, direction, direction);
+/* Far from the answer, the log of observed over expected is nearer than their ratio. */
+static double tempered_step(const trend_fitter *f) {
+  const double *direction = f->work->direction[LOCATION];
+  double largest = f->n_features == 1 ? fabs(direction[0]) : 0;
+  for (size_t j = 1; j < f->n_features; j++) largest = at_least(fabs(direction[j]), largest);
+  return largest > 1 ? (1 + log(largest)) / largest : 1;
 }
 
 void trend_refit(const trend_sums *sums, trend_workspace *work, const trend *t, prior *priors) {
@@ -220,7 +213,6 @@ void trend_refit(const trend_sums *sums, trend_workspace *work, const trend *t, 
     prior_extend(priors + part, f.n_features);
     for (size_t round = 0; round < PRIOR_ROUNDS; round++) learn_prior(&f, part);
     find_direction(&f, part);
-    if (f.n_parts == 1) temper_direction(&f);
-    move(&f, part, 1);
+    move(&f, part, f.n_parts == 1 ? tempered_step(&f) : 1);
   }
 }

@@ -32,7 +32,7 @@ test_that("rare visit counts are smoothed, and rare codes are not", {
   real$code <- c(1, 2, 3, 10, 20, 30, 40, 50, 60, 99)[visits][real$id]
   model <- synthesizer(real, "id", "day", seed = 1)
   counts <- model$layout$clock$visits
-  expect_equal(sum(counts$share * margin_middles(counts)), mean(visits))
+  expect_equal(margin_mean(counts), mean(visits))
   expect_identical(model$schema$code$margin$lower, c(1, 2, 3, 99))
 })
 

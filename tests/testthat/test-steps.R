@@ -1,6 +1,6 @@
 step_sums <- function(pieces, steps, cohort = pieces$cohort) {
   lapply(.Call(ffi_sum_gradients, pieces$layout, steps, cohort, 2L), function(sums) {
-    list(loss = sums[1], gradient = asplit(matrix(sums[-1], ncol = 2), 2))
+    list(loss = sums[1], gradient = asplit(matrix(sums[-(1:2)], ncol = 2), 2))
   })
 }
 

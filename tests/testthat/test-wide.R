@@ -17,3 +17,18 @@ test_that("rare codes keep their prevalence and company, and do not drift upward
   }
   expect_near(company(fake), company(real), 0.035)
 })
+
+test_that("codes too rare for the first block to show keep their shares over many blocks", {
+  withr::local_seed(1)
+  local_block_rows(1500)
+  visits <- timed_cohort(3000, function(i) 0:4)[c("id", "day")]
+  has <- (runif(3000) < 0.1)[visits$id]
+  chance <- outer(ifelse(has, 20, 1), rep(c(0.0005, 0.004), 10))
+  real <- data.frame(visits, code = matrix(runif(length(chance)), nrow(chance)) < chance)
+  fake <- synthesize(real, "id", "day", n = 9000, seed = 1)
+  shares <- function(x, days = 0:4) colMeans(x[x$day %in% days, -(1:2)])
+  expect_near(shares(fake) / shares(real), rep(1, 20), 0.4)
+  for (days in list(0, 4)) {
+    expect_near(sum(shares(fake, days)) / sum(shares(real, days)), 1, 0.15)
+  }
+})
