@@ -48,7 +48,8 @@
 #' @param loss_by With several losses, the mode that has one per row; they are matched by name if
 #'   both have names. Or, shaped like `weights`, the position in `loss` of each entry's loss.
 #' @param solver `"auto"`, `"als"`, `"lbfgs"` or `"adam"`.
-#' @param starts The number of random starts. By default 1, or up to 4 for a small problem.
+#' @param starts The number of random starts. By default 1; a small problem gets up to 4, until two
+#'   clearly agree.
 #' @param init Factors to start from, in place of the search: a fit, or one matrix per mode.
 #' @param control Settings from [gcp_control()].
 #' @param seed A whole number that makes the result repeatable and leaves your random stream as it

@@ -1,6 +1,8 @@
 #' Choose the rank of a tensor decomposition
 #'
-#' Holds out a share of the cells, fits each rank to the rest, and applies two rules.
+#' Holds out a share of the cells, fits each rank to the rest, and applies two rules. Nearby
+#' ranks share one search for a start, so a score can differ slightly from that of a separate
+#' [gcp()] fit.
 #'
 #' * **Held-out error** takes the lowest rank whose loss on the held-out cells is within one
 #'   standard error of the best.
@@ -71,47 +73,6 @@ gcp_rank <- function(
   structure(c(list(rank = rank, ridge = ridge), choice), class = "longsynth_gcp_rank")
 }
 
-# Returns the answers of both `rules`, and the `scores`.
-choose_rank <- function(x, ranks, spec, holdout, call, epsilon = 1, start = 1, try_all = FALSE) {
-  choose_ridge <- is.null(spec$ridge)
-  spec$ridge <- spec$ridge %||% 0
-  problem <- with_progress(read_problem(x, spec, call), "Choosing the rank")
-  parts <- hold_out(problem, holdout, call)
-  negligible <- negligible_gain(problem) / problem$weight
-  trials <- list()
-  choice <- NULL
-  try_one <- function(task) {
-    trial <- try_rank(parts, task$rank, choose_ridge, task$ridge)
-    trial$fit_score <- training_score(parts$training, trial$run, x, spec)
-    trial[names(trial) != "run"]
-  }
-  add_trial <- function(trial, i) {
-    trials <<- c(trials, list(trial))
-    scores <- rank_scores(trials, negligible)
-    rules <- c(holdout = holdout_rank(scores), elbow = elbow_rank(scores, epsilon, start))
-    choice <<- list(rules = rules, scores = scores)
-    if (!is.null(problem$report)) problem$report()
-  }
-  is_done <- function() {
-    !try_all &&
-      ranks[length(trials)] >= start &&
-      all(length(trials) >= match(choice$rules, ranks) + c(3, 1))
-  }
-  # The ranks of a wave can be tried side by side. They start from the last ridge chosen before it.
-  for (wave in split(ranks, if (choose_ridge) (seq_along(ranks) + 1) %/% 3 else 1)) {
-    ridge <- if (length(trials)) trials[[length(trials)]]$ridge else 0
-    run_tasks(
-      length(wave),
-      try_one,
-      add_trial,
-      function(i) list(rank = wave[i], ridge = ridge),
-      is_done
-    )
-    if (is_done()) break
-  }
-  choice
-}
-
 checked_ranks <- function(ranks, dim, call) {
   if (is.null(ranks)) {
     check_gcp_rank(1, dim, call)
@@ -121,54 +82,6 @@ checked_ranks <- function(ranks, dim, call) {
     check_gcp_rank(rank, dim, call, arg = "ranks")
   }
   sort(unique(as.integer(ranks)))
-}
-
-# Fits one rank and, if asked, walks its ridge up or down from `ridge` while that helps.
-try_rank <- function(parts, rank, choose_ridge, ridge) {
-  training <- parts$training
-  control <- gcp_control(tolerance = search_tolerance(training, rank), rescues = 1)
-  fit_at <- function(ridge, init) {
-    if (choose_ridge) {
-      training$ridge[] <- ridge
-      training$power <- penalty_powers(training$ridge, training$smooth)
-    }
-    run <- fit_problem(training, rank, "auto", 1, init, control)
-    c(
-      list(rank = rank, ridge = max(training$ridge), run = run),
-      held_out_loss(parts$testing, run$factors)
-    )
-  }
-  first <- fit_at(ridge, NULL)
-  if (choose_ridge) walk_ridge(first, fit_at, typical_ridge(training, first$run)) else first
-}
-
-walk_ridge <- function(best, fit_at, unit) {
-  ridge <- best$ridge
-  for (step in c(3, 1 / 3)) {
-    for (i in if (best$ridge == ridge) 1:6) {
-      trial <- fit_at(if (best$ridge == 0) unit / 3 else best$ridge * step, best$run$factors)
-      if (!isTRUE(trial$error < best$error)) {
-        break
-      }
-      best <- trial
-    }
-  }
-  best
-}
-
-# The ridge that a normal prior, as wide as the fitted rows of the longest mode, would amount to.
-typical_ridge <- function(problem, run) {
-  sizes <- Reduce(`*`, lapply(run$grams, diag))^(1 / length(run$grams))
-  ridge <- max(problem$tensor$dim) * dispersion(problem, run) / stats::median(sizes)
-  if (is.finite(ridge)) ridge else 0
-}
-
-training_score <- function(training, run, x, spec) {
-  tensor <- training$tensor
-  if (!is_quadratic(tensor) || any(c(run$ridge, training$smooth) > 0)) {
-    return(fit_score(new_gcp_fit(run, training, x, spec), tensor))
-  }
-  score_of(run$objective, training$squares)
 }
 
 rank_scores <- function(trials, negligible) {
@@ -234,7 +147,7 @@ plot.longsynth_gcp_rank <- function(x, ...) {
   ggplot2::ggplot(points, ggplot2::aes(.data$rank, .data$value)) +
     ggplot2::geom_line(colour = ink$blue) +
     ggplot2::geom_point(colour = ink$blue) +
-    ggplot2::geom_point(data = points[points$chosen, ], colour = "#c2491d", shape = 1, size = 5) +
+    ggplot2::geom_point(data = points[points$chosen, ], colour = ink$red, shape = 1, size = 5) +
     ggplot2::facet_wrap("measure", scales = "free_y") +
     ggplot2::scale_x_continuous(breaks = function(limits) unique(round(pretty(limits)))) +
     ggplot2::labs(x = "Rank", y = NULL, caption = "A ring marks each rule's choice.") +

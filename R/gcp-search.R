@@ -69,16 +69,21 @@ dominant_components <- function(problem, rank) {
   factors
 }
 
-# Fits `rank` components by way of a few more, starting from `factors` if there are any.
-widen_and_prune <- function(problem, factors, rank, slack = 0.5) {
+# A rough fit of a few more than `rank` components, starting from `factors` if there are any.
+widen <- function(problem, factors, rank, slack) {
   wide <- rank + max(2, ceiling(rank / 5))
   factors <- add_components(problem, factors, wide - factor_rank(factors))
-  tolerance <- search_tolerance(problem, rank)
   run <- gcp_solve(problem, factors, "als", if (problem$barrier) 5L else 2L)
-  enough <- slack * tolerance * excess(problem, run) + negligible_gain(problem)
-  run <- gcp_solve(with_search_ridge(problem, run), run$factors, "lbfgs", 200L, negligible = enough)
-  pruned <- prune_components(problem, run, rank)
-  run <- gcp_descend(problem, pruned$factors, tolerance, 200L)
+  enough <- slack *
+    search_tolerance(problem, rank) *
+    excess(problem, run) +
+    negligible_gain(problem)
+  gcp_solve(with_search_ridge(problem, run), run$factors, "lbfgs", 200L, negligible = enough)
+}
+
+widen_and_prune <- function(problem, factors, rank, slack = 0.5) {
+  pruned <- prune_components(problem, widen(problem, factors, rank, slack), rank)
+  run <- gcp_descend(problem, pruned$factors, search_tolerance(problem, rank), 200L)
   # If the weakest component kept stands far above both the spare ones and noise, none is missing.
   # Nor is one if the fit is perfect.
   weakest <- cheapest_step(run$grams)$cost
@@ -140,6 +145,23 @@ extend_rows <- function(problem, factors, mode, rows) {
   if (problem$complete) factors else gcp_solve(only_free(problem, mode), factors, "als", 1L)$factors
 }
 
+# The best of `starts` searches. If that is NULL, of up to `most`: until two are sure and agree.
+best_of_starts <- function(problem, rank, starts, rescues, most) {
+  best <- NULL
+  agreed <- FALSE
+  search <- function(start) {
+    run <- widen_and_prune(problem, dominant_components(problem, rank), rank)
+    rescue(problem, run, rank, rescues)
+  }
+  compare <- function(run, start) {
+    gain <- (best$objective %||% Inf) - run$objective
+    agreed <<- isTRUE(abs(gain) <= worthwhile(problem, run, rank) && run$settled && best$settled)
+    if (is.null(best) || is.na(best$objective) || isTRUE(gain > 0)) best <<- run
+  }
+  run_tasks(starts %||% most, search, compare, is_done = function() agreed && is.null(starts))
+  best
+}
+
 # Factors near the best optimum that `starts` searches find.
 gcp_search <- function(problem, rank, weights, starts, rescues) {
   mode <- longest_mode(problem)
@@ -149,10 +171,8 @@ gcp_search <- function(problem, rank, weights, starts, rescues) {
     if (level == last) problem else problem_rows(problem, mode, samples[[level]])
   }
   part <- problem_at(1)
-  runs <- map_tasks(starts, function(start) {
-    rescue(part, widen_and_prune(part, dominant_components(part, rank), rank), rank, rescues)
-  })
-  best <- runs[[order(vapply(runs, `[[`, 0, "objective"))[1]]]
+  most <- min(4, floor(1 / thoroughness(problem, rank)))
+  best <- best_of_starts(part, rank, starts, rescues, most)
   level <- 1
   while (level < last) {
     rows <- samples[[level]]

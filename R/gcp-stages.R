@@ -1,6 +1,16 @@
 # The stages of a fit: setting aside empty rows, finding a start, and the final descent.
 
 fit_problem <- function(problem, rank, solver, starts, init, control) {
+  on_used_rows(problem, init, function(problem, init, weights) {
+    factors <- init %||% find_start(problem, rank, weights, starts, control$rescues)
+    # The search has taken ALS as far as it pays, except before a barrier.
+    is_warm <- solver == "auto" && is.null(init) && !problem$barrier
+    finish_fit(problem, factors, if (is_warm) "lbfgs" else solver, control)
+  })
+}
+
+# The run that `fit(problem, init, weights)` makes without the empty rows, with those put back.
+on_used_rows <- function(problem, init, fit) {
   weights <- row_weights(problem)
   modes <- seq_along(weights)
   used <- lapply(modes, used_rows, problem, weights)
@@ -9,17 +19,13 @@ fit_problem <- function(problem, rank, solver, starts, init, control) {
   for (mode in which(lengths(kept) < problem$tensor$dim)) {
     problem <- problem_rows(problem, mode, kept[[mode]], sampled = FALSE)
   }
-  factors <- if (is.null(init)) {
-    find_start(problem, rank, Map(`[`, weights, kept), starts, control$rescues)
-  } else {
-    Map(init, kept, problem$bounded, f = function(factor, rows, bounded) {
+  if (!is.null(init)) {
+    init <- Map(init, kept, problem$bounded, f = function(factor, rows, bounded) {
       factor <- factor[rows, , drop = FALSE]
       replace(factor, factor < 0 & (bounded %||% FALSE), 0)
     })
   }
-  # The search has taken ALS as far as it pays, except before a barrier.
-  is_warm <- solver == "auto" && is.null(init) && !problem$barrier
-  run <- finish_fit(problem, factors, if (is_warm) "lbfgs" else solver, control)
+  run <- fit(problem, init, Map(`[`, weights, kept))
   run$factors <- Map(all_rows, run$factors, kept, used, modes, MoreArgs = list(whole))
   run
 }
@@ -56,7 +62,6 @@ all_rows <- function(factor, kept, used, mode, problem) {
 
 find_start <- function(problem, rank, weights, starts, rescues) {
   if (!needs_sampling(problem$tensor)) {
-    starts <- starts %||% min(4, floor(1 / thoroughness(problem, rank)))
     return(gcp_search(problem, rank, weights, starts, rescues))
   }
   if (!problem$barrier || min(problem$tensor$value, 0, na.rm = TRUE) < 0) {

@@ -23,6 +23,10 @@ sparse_layout <- function(dim, index, outer = order(dim)) {
 
 # The order in which a sparse tensor's cells are listed.
 sparse_order <- function(dim, index) {
+  strides <- cumprod(c(1, sort(dim)))[order(order(dim))]
+  if (sum(strides * dim) <= .Machine$integer.max) {
+    return(order(as.integer(index %*% strides), method = "radix"))
+  }
   do.call(order, c(lapply(rev(order(dim)), function(mode) index[, mode]), method = "radix"))
 }
 

@@ -44,7 +44,8 @@ both have names. Or, shaped like \code{weights}, the position in \code{loss} of 
 
 \item{solver}{\code{"auto"}, \code{"als"}, \code{"lbfgs"} or \code{"adam"}.}
 
-\item{starts}{The number of random starts. By default 1, or up to 4 for a small problem.}
+\item{starts}{The number of random starts. By default 1; a small problem gets up to 4, until two
+clearly agree.}
 
 \item{init}{Factors to start from, in place of the search: a fit, or one matrix per mode.}
 

@@ -59,7 +59,9 @@ Those are each rank's \code{ridge}, \code{fit_score}, held-out \code{error} per 
 the standard error \code{se} of its difference from the best.
 }
 \description{
-Holds out a share of the cells, fits each rank to the rest, and applies two rules.
+Holds out a share of the cells, fits each rank to the rest, and applies two rules. Nearby
+ranks share one search for a start, so a score can differ slightly from that of a separate
+\code{\link[=gcp]{gcp()}} fit.
 }
 \details{
 \itemize{

@@ -72,6 +72,29 @@ test_that("both rules find a planted rank", {
   expect_input_error(gcp_rank(iris3, 0:2), "`ranks` must be")
 })
 
+test_that("ranks that share a search score as they do alone", {
+  x <- planted(c(900, 14, 12), 6)$x
+  x[, 3, ] <- NA
+  together <- gcp_rank(x, c(2, 5:7, 10), seed = 1)
+  expect_identical(together$rank, 6L)
+  alone <- vapply(c(5, 6), function(rank) gcp_rank(x, rank, seed = 1)$scores$fit_score, 0)
+  expect_near(together$scores$fit_score[2:3], alone, 0.005)
+  for (seed in 1:3) {
+    expect_identical(gcp_rank(planted(c(60, 12, 10), 8, seed = seed)$x, seed = 1)$rank, 8L)
+  }
+})
+
+test_that("sparse cells have one order, whether or not their numbers fit an integer", {
+  set.seed(1)
+  index <- unique(cbind(sample(5L, 99, TRUE), sample(9L, 99, TRUE), sample(5L, 99, TRUE)))
+  for (scale in c(1, 1e5)) {
+    expect_identical(
+      sparse_order(c(5, 9, 5) * scale, index),
+      order(index[, 2], index[, 3], index[, 1])
+    )
+  }
+})
+
 test_that("the elbow rule gives one rank from either side, and never 0", {
   scores <- data.frame(rank = 1:6, fit_score = c(0.3, 0.5, 0.6, 0.605, 0.607, 0.608))
   expect_identical(vapply(1:6, elbow_rank, 1L, scores = scores, epsilon = 0.01), rep(3L, 6))
