@@ -39,9 +39,8 @@ compare_chains <- function(chain, reference, exponent = NULL, map = NULL, slack 
     paths = function(facts) {
       needs_same_states(chain, reference)
       demands <- stationary_flows(reference)
-      by_forms(min(vapply(usable_exponents(chain, exponent), FUN.VALUE = 1, function(exponent) {
-        .Call(ffi_chain_paths_for_demands, facts$flows, demands, as.double(exponent))
-      })))
+      exponents <- usable_exponents(facts$flows, exponent)
+      by_forms(.Call(ffi_chain_paths_for_demands, facts$flows, demands, exponents))
     },
     entrywise = function(facts) {
       ratios <- rate_ratios(chain, reference, call)

@@ -11,7 +11,7 @@
 #'
 #' `chain` must be irreducible. For the last two, it and `reference` must also be reversible. Paths
 #' are those with the fewest moves. Where the states times the moves exceed 1e9, they start from
-#' only a few states.
+#' only some states: fewer as the moves grow.
 #'
 #' @inheritParams lazy_chain
 #' @param exponent The number \eqn{a} for which a move of flow \eqn{Q} has length \eqn{Q^{-2a}}.
@@ -91,17 +91,17 @@ best_paths_gap <- function(facts, exponent = NULL) {
   check_positive_law(chain, facts$call)
   # Demands are products of two probabilities, which must not underflow.
   tree <- chain$n * as.double(length(chain$to)) > 1e9 || min(chain$law) < 1e-100
-  max(vapply(usable_exponents(chain, exponent), FUN.VALUE = 1, function(exponent) {
-    if (tree && exponent == 0) facts$tree_gap else gap_by_paths(chain, exponent, tree)
-  }))
+  exponents <- usable_exponents(facts$flows, exponent)
+  if (tree && is.null(exponent)) facts$tree_gap else gap_by_paths(chain, exponents, tree)
 }
 
-usable_exponents <- function(chain, exponent) {
-  exponents <- exponent %||% c(0, 0.5)
-  log_flows <- log10(range(stationary_flows(chain)$rate))
-  usable <- exponents == 0 | 2 * abs(exponents) * max(abs(log_flows)) < 100
-  needs(any(usable) && log_flows[1] > -300, "The chain's flows are too small for this `exponent`.")
-  exponents[usable]
+usable_exponents <- function(flows, exponent) {
+  exponents <- path_exponents(flows, exponent)
+  needs(
+    !anyNA(exponents) && min(flows$rate) > 1e-300,
+    "The chain's flows are too small for this `exponent`."
+  )
+  exponents
 }
 
 gap_by_balanced_cuts <- function(facts) {

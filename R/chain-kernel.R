@@ -196,11 +196,12 @@ node_law <- function(volume, kernel, call) {
 
 # How far the kernel's gap can be below that of its cells.
 certificate_slack <- function(fine, coarse, pairs, splits) {
-  relative <- function(rule) rule$flow / sqrt(rule$mass[pairs$from]) / sqrt(rule$mass[pairs$to])
+  relative <- function(rule) rule$flow / sqrt(rule$mass)[pairs$from] / sqrt(rule$mass)[pairs$to]
+  averages <- relative(fine)
   # Midpoints see this share of the variance, and of the range, of a linear function.
-  eta <- sqrt(max(fine$square_norm - sum(relative(fine)^2), 0) / (1 - 1 / splits^2))
+  eta <- sqrt(max(fine$square_norm - sum(averages^2), 0) / (1 - 1 / splits^2))
   unevenness <- fine$unevenness / (1 - 1 / splits)
-  rule_error <- sqrt(sum((relative(fine) - relative(coarse))^2)) +
+  rule_error <- sqrt(sum((averages - relative(coarse))^2)) +
     max(abs(fine$moving - coarse$moving))
   eta + unevenness + rule_error
 }

@@ -102,12 +102,20 @@ certified_floor <- function(chain, spectrum) {
   c(lower = max(lazy, by_inertia), upper = 2)
 }
 
+# The pair that src/chains/paths.h takes. One whose lengths could overflow gives way to the other,
+# or to NA.
+path_exponents <- function(flows, exponent = NULL) {
+  exponents <- as.double(exponent %||% c(0, 0.5))
+  usable <- exponents == 0 | 2 * abs(exponents) * max(abs(log10(range(flows$rate)))) < 100
+  exponents[usable][c(1, max(sum(usable), 1))]
+}
+
 # Paths between all pairs of states, or with `tree` only from a few. The variance is at most the
 # mean square distance from any one value, so any sources will do; more of them spread the load.
-gap_by_paths <- function(chain, exponent = 0, tree = FALSE) {
+gap_by_paths <- function(chain, exponents = path_exponents(flows), tree = FALSE) {
   flows <- stationary_flows(chain)
   gap_from <- function(sources, supply) {
-    options <- list(exponent = exponent, sources = sources - 1L, supply = supply, law = chain$law)
+    options <- list(exponents = exponents, sources = sources - 1L, supply = supply, law = chain$law)
     (1 - 1e-9) / .Call(ffi_chain_paths_to_all, flows, options)
   }
   if (!tree) {

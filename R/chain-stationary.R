@@ -132,8 +132,12 @@ can_eliminate <- function(plan, quick = FALSE) {
 }
 
 irreversible_law <- function(moves) {
-  arrivals <- transposed_moves(moves)
-  plan <- elimination_plan(moves, arrivals = arrivals)
+  # With most moves there already, no order saves much, so the moves back need not guide it.
+  delayedAssign("arrivals", transposed_moves(moves))
+  plan <- elimination_plan(
+    moves,
+    arrivals = if (length(moves$to) > moves$n^2 / 2) moves else arrivals
+  )
   is_filled <- plan$size <= 2 * length(moves$to)
   found <- if (!can_eliminate(plan, quick = !is_filled)) iterated_law(moves, arrivals)
   is_complete <- !is.null(found) && min(found$law) > 0
@@ -152,11 +156,15 @@ iterated_law <- function(moves, arrivals) {
 # Sweeps seem to settle long before they have shared mass out between barely linked parts. The
 # more states share a link, the less each feels it.
 has_weak_links <- function(moves) {
-  from <- move_sources(moves)
-  strong <- moves$rate > max(1e-9, 1e-10 * moves$n) * moves$exit[from]
+  strong <- moves$rate > rep.int(max(1e-9, 1e-10 * moves$n) * moves$exit, diff(moves$start))
   if (all(strong)) {
     return(FALSE)
   }
-  core <- gather_moves(moves$n, from[strong], move_targets(moves)[strong], moves$rate[strong])
+  core <- list(
+    start = c(0L, cumsum(strong))[moves$start + 1L],
+    to = moves$to[strong],
+    rate = moves$rate[strong],
+    hold = moves$hold
+  )
   sum(.Call(ffi_chain_classes, core)$open == 0) > 1
 }

@@ -52,7 +52,7 @@ paths, power sums and, for a \code{\link[=lazy_chain]{lazy_chain()}}, the gap of
 
 \code{chain} must be irreducible. For the last two, it and \code{reference} must also be reversible. Paths
 are those with the fewest moves. Where the states times the moves exceed 1e9, they start from
-only a few states.
+only some states: fewer as the moves grow.
 }
 \examples{
 path <- example_chain("path", 12)

@@ -4,24 +4,16 @@
 
 #include <math.h>
 
-/* A call into the vector kernel costs more than it saves on the shortest rows. */
-static inline double row_dot(size_t n, const double *x, const double *y) {
-  if (n >= 12) return dense_dot(n, x, y);
-  double total = 0;
-  for (size_t i = 0; i < n; i++) total += x[i] * y[i];
-  return total;
-}
-
 /* Column by column: the entries of one column do not wait for each other. */
 bool cholesky_factor(size_t n, double *a) {
   for (size_t j = 0; j < n; j++) {
     double *pivot_row = a + packed_size(j);
-    const double pivot = pivot_row[j] - row_dot(j, pivot_row, pivot_row);
+    const double pivot = pivot_row[j] - dense_short_dot(j, pivot_row, pivot_row);
     if (!(pivot > 0 && pivot < INFINITY)) return false;
     const double reciprocal = pivot_row[j] = 1 / sqrt(pivot);
     for (size_t i = j + 1; i < n; i++) {
       double *row = a + packed_size(i);
-      row[j] = (row[j] - row_dot(j, row, pivot_row)) * reciprocal;
+      row[j] = (row[j] - dense_short_dot(j, row, pivot_row)) * reciprocal;
     }
   }
   return true;
@@ -31,7 +23,7 @@ bool cholesky_factor(size_t n, double *a) {
 static void forward_solve(size_t n, const double *factor, size_t first, double *b) {
   for (size_t i = first; i < n; i++) {
     const double *row = factor + packed_size(i);
-    b[i] = (b[i] - row_dot(i - first, row + first, b + first)) * row[i];
+    b[i] = (b[i] - dense_short_dot(i - first, row + first, b + first)) * row[i];
   }
 }
 
@@ -52,6 +44,6 @@ void cholesky_inverse_diagonal(size_t n, const double *factor, double *diagonal,
   for (size_t j = 0; j < n; j++) {
     for (size_t i = j; i < n; i++) work[i] = i == j;
     forward_solve(n, factor, j, work);
-    diagonal[j] = row_dot(n - j, work + j, work + j);
+    diagonal[j] = dense_short_dot(n - j, work + j, work + j);
   }
 }

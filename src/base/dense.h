@@ -19,6 +19,14 @@ void dense_product_float(const product_shape *shape, const float *a, const float
 double dense_dot(size_t n, const double *x, const double *y);
 float dense_dot_float(size_t n, const float *x, const float *y);
 
+/* For lengths that are often too short to pay for a call to the vector kernel. */
+static inline double dense_short_dot(size_t n, const double *x, const double *y) {
+  if (n >= 12) return dense_dot(n, x, y);
+  double total = 0;
+  for (size_t i = 0; i < n; i++) total += x[i] * y[i];
+  return total;
+}
+
 /* out = a x. */
 void dense_scale(size_t n, double a, const double *x, double *out);
 void dense_scale_float(size_t n, float a, const float *x, float *out);

@@ -6,6 +6,7 @@
 
 #include <R_ext/Utils.h>
 #include <float.h>
+#include <string.h>
 
 /* Checks for an interrupt after every so much work. */
 static void spend(size_t *spent, size_t work) {
@@ -27,6 +28,55 @@ static void scatter(const move_table *moves, const envelope *shape, double *inwa
   }
 }
 
+/* Where many rows are open, a panel of columns takes all the earlier columns' terms at once, by
+ * matrix products. One at a time, each column would read the whole factor from memory. */
+enum { PANEL = 24, PANEL_DEPTH = 128, PANEL_ROWS = 4, LEAST_OPEN_ROWS = 2 * PANEL };
+
+/* Copies the columns `from` to `to` - 1 of row i, `step` apart, with zeros before its first. */
+static void copy_row(const envelope *shape, const double *a, size_t i, size_t from, size_t to,
+                     size_t step, double *out) {
+  const size_t first = size_min(size_max(shape->first[i], from), to);
+  for (size_t k = from; k < first; k++) out[(k - from) * step] = 0;
+  if (first == to) return;
+  const double *row = a + envelope_at(shape, i, first);
+  out += (first - from) * step;
+  if (step == 1) {
+    memcpy(out, row, (to - first) * sizeof(double));
+  } else {
+    for (size_t k = 0; k < to - first; k++) out[k * step] = row[k];
+  }
+}
+
+/* To each entry (i, j) of `a`, for the open `rows` and the panel from column `left`, adds the
+ * product of row i of `a` and row j of `b` over the columns before the panel. */
+static void add_panel(const envelope *shape, const int *rows, size_t n_rows, size_t left, double *a,
+                      const double *b) {
+  const size_t width = size_min(PANEL, shape->n - left);
+  double across[PANEL_DEPTH * PANEL] = {0}, down[PANEL_ROWS * PANEL_DEPTH];
+  size_t from = left;
+  for (size_t j = left; j < left + width; j++) from = size_min(from, shape->first[j]);
+  for (; from < left; from += PANEL_DEPTH) {
+    const size_t to = size_min(from + PANEL_DEPTH, left);
+    for (size_t c = 0; c < width; c++) copy_row(shape, b, left + c, from, to, PANEL, across + c);
+    /* Rows were opened in the order of their first columns. */
+    for (size_t r = 0; r < n_rows && shape->first[rows[r]] < to; r += PANEL_ROWS) {
+      const size_t count = size_min(PANEL_ROWS, n_rows - r);
+      const size_t start = size_max(shape->first[rows[r]], from);
+      for (size_t t = 0; t < count; t++) {
+        copy_row(shape, a, (size_t)rows[r + t], start, to, 1, down + t * PANEL_DEPTH);
+      }
+      double sums[PANEL_ROWS * PANEL] = {0};
+      const product_shape product = {count, PANEL, to - start, PANEL_DEPTH, 1, PANEL, PANEL};
+      dense_product(&product, down, across + (start - from) * PANEL, sums);
+      for (size_t t = 0; t < count; t++) {
+        const size_t i = (size_t)rows[r + t];
+        dense_add_scaled(size_min(width, i - left), 1, sums + t * PANEL,
+                         a + envelope_at(shape, i, left));
+      }
+    }
+  }
+}
+
 elimination eliminate(const move_table *moves, const envelope *shape) {
   const size_t n = shape->n;
   double *inward = NEW(double, shape->offset[n]), *outward = NEW(double, shape->offset[n]);
@@ -38,7 +88,12 @@ elimination eliminate(const move_table *moves, const envelope *shape) {
     next[i] = opening[shape->first[i]];
     opening[shape->first[i]] = (int)i;
   }
-  for (size_t j = 0, n_rows = 0, spent = 0; j + 1 < n; j++) {
+  for (size_t j = 0, n_rows = 0, spent = 0, summed = 0; j + 1 < n; j++) {
+    if (j % PANEL == 0) summed = n_rows >= LEAST_OPEN_ROWS ? j : 0;
+    if (summed == j) {
+      add_panel(shape, rows, n_rows, j, inward, outward);
+      add_panel(shape, rows, n_rows, j, outward, inward);
+    }
     for (int i = opening[j]; i; i = next[i]) rows[n_rows++] = i;
     size_t kept = 0;
     double leaving = 0;
@@ -47,8 +102,8 @@ elimination eliminate(const move_table *moves, const envelope *shape) {
       if (i == j) continue;
       rows[kept++] = (int)i;
       const size_t at = envelope_at(shape, i, j);
-      inward[at] += envelope_overlap(shape, inward, i, outward, j);
-      outward[at] += envelope_overlap(shape, outward, i, inward, j);
+      inward[at] += envelope_overlap(shape, inward, i, outward, j, summed);
+      outward[at] += envelope_overlap(shape, outward, i, inward, j, summed);
       leaving += outward[at];
     }
     n_rows = kept;
@@ -91,7 +146,7 @@ void green_apply(const green_operator *green, const double *x, double *out) {
   for (size_t i = 0; i < last; i++) {
     const size_t first = shape->first[i], state = (size_t)shape->order[i];
     z[i] = x[state] - along_root * green->root[state] +
-           envelope_dot(i - first, green->factor + shape->offset[i], z + first);
+           dense_short_dot(i - first, green->factor + shape->offset[i], z + first);
   }
   for (size_t i = 0; i < last; i++) z[i] /= green->pivot[i];
   out[shape->order[last]] = 0;
@@ -117,7 +172,7 @@ size_t eliminate_count_below(const laplacian *matrix, const envelope *shape, dou
     const size_t first = shape->first[i], width = i - first;
     double *row = factor + shape->offset[i];
     for (size_t j = first; j < i; j++)
-      row[j - first] += envelope_overlap(shape, factor, i, factor, j);
+      row[j - first] += envelope_overlap(shape, factor, i, factor, j, 0);
     const double exit = matrix->exit[shape->order[i]];
     double remainder = exit - shift, growth = exit + fabs(shift);
     for (size_t k = 0; k < width; k++) {

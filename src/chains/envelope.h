@@ -2,6 +2,7 @@
 #define LONGSYNTH_CHAINS_ENVELOPE_H
 
 #include "base/dense.h"
+#include "base/memory.h"
 #include "chains/moves.h"
 
 /* The layout of a triangular factor. With states put in some order, elimination fills each row only
@@ -26,19 +27,13 @@ static inline size_t envelope_at(const envelope *shape, size_t row, size_t colum
   return shape->offset[row] + (column - shape->first[row]);
 }
 
-/* Narrow rows are too short to pay for a call to the vector kernel. */
-static inline double envelope_dot(size_t n, const double *x, const double *y) {
-  if (n >= 8) return dense_dot(n, x, y);
-  double sum = 0;
-  for (size_t i = 0; i < n; i++) sum += x[i] * y[i];
-  return sum;
-}
-
-/* The product of row i of `a` and row j of `b`, over the columns before j, for i > j. */
+/* The product of row i of `a` and row j of `b`, over the columns from `least` to j - 1, for i > j.
+ */
 static inline double envelope_overlap(const envelope *shape, const double *a, size_t i,
-                                      const double *b, size_t j) {
-  const size_t from = shape->first[i] > shape->first[j] ? shape->first[i] : shape->first[j];
-  return envelope_dot(j - from, a + envelope_at(shape, i, from), b + envelope_at(shape, j, from));
+                                      const double *b, size_t j, size_t least) {
+  const size_t from = size_max(size_max(shape->first[i], shape->first[j]), least);
+  return dense_short_dot(j - from, a + envelope_at(shape, i, from),
+                         b + envelope_at(shape, j, from));
 }
 
 #endif

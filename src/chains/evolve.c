@@ -145,9 +145,7 @@ void evolve_steps(const move_table *moves, const double *hold, const step_mixtur
 }
 
 void evolve_normalize(size_t n_laws, size_t n, double *laws) {
-  double *ones = NEW(double, n);
-  for (size_t x = 0; x < n; x++) ones[x] = 1;
   for (double *law = laws; law < laws + n_laws * n; law += n) {
-    dense_scale(n, 1 / dense_dot(n, law, ones), law, law);
+    dense_scale(n, 1 / dense_sum(n, law), law, law);
   }
 }

@@ -78,14 +78,15 @@ SEXP ffi_chain_set_gaps(SEXP flows, SEXP options) {
 SEXP ffi_chain_paths_to_all(SEXP flows, SEXP options) {
   const move_table table = as_moves(flows);
   const size_t n_sources = length_of(field(options, "sources"));
-  return Rf_ScalarReal(paths_to_all(&table, field_number(options, "exponent", -10, 10), n_sources,
-                                    field_indices(options, "sources", n_sources, table.n),
-                                    field_masses(options, "supply", n_sources),
-                                    field_masses(options, "law", table.n)));
+  return Rf_ScalarReal(paths_to_all(
+      &table, field_finite(options, "exponents", PATHS_EXPONENTS), n_sources,
+      field_indices(options, "sources", n_sources, table.n),
+      field_masses(options, "supply", n_sources), field_masses(options, "law", table.n)));
 }
 
-SEXP ffi_chain_paths_for_demands(SEXP flows, SEXP demands, SEXP exponent) {
+SEXP ffi_chain_paths_for_demands(SEXP flows, SEXP demands, SEXP exponents) {
   const move_table table = as_moves(flows), wanted = as_moves(demands);
   require(wanted.n == table.n, "demands");
-  return Rf_ScalarReal(paths_for_demands(&table, *as_doubles(exponent, 1, "exponent"), &wanted));
+  return Rf_ScalarReal(
+      paths_for_demands(&table, as_doubles(exponents, PATHS_EXPONENTS, "exponents"), &wanted));
 }

@@ -106,6 +106,31 @@ test_that("each bound is its theorem's formula", {
   expect_relative(gaps$value[gaps$method == "Cheeger"], c(0.125^2 / 2, 0.25), 1e-7)
 })
 
+test_that("paths on a tree have their textbook congestion, for each exponent", {
+  set.seed(8)
+  n <- 30
+  parent <- c(NA, vapply(1:(n - 1), sample.int, 1L, size = 1))
+  chain <- markov_chain(data.frame(2:n, parent[-1], rexp(n - 1)^2), "weights")
+  law <- unname(stationary(chain))
+  flow <- law[-1] * as.matrix(chain)[cbind(2:n, parent[-1])]
+  below <- diag(n) == 1
+  for (x in 2:n) {
+    below[x, ] <- below[x, ] | below[parent[x], ]
+  }
+  below <- below[, -1]
+  plain <- function(exponent) {
+    length <- flow^(-2 * exponent)
+    one_way <- below %*% (length * t(!below))
+    demands <- outer(law, law) * (one_way + t(one_way))
+    1 / max(colSums(below * (demands %*% !below)) / (length * flow))
+  }
+  found <- function(...) bound_of(gap_bounds(chain, ...), "canonical paths", "lower")
+  for (exponent in c(0, 0.5, 0.2)) {
+    expect_relative(found(exponent), plain(exponent), 1e-7)
+  }
+  expect_relative(found(), max(plain(0), plain(0.5)), 1e-7)
+})
+
 test_that("a comparison through a map between spaces finds the best constants", {
   cube <- example_chain("cube", 4)
   urn <- example_chain("ehrenfest", 4)

@@ -142,6 +142,20 @@ test_that("every state's flows balance, in random chains of every kind", {
   expect_near(imbalance, 0, 1e-10)
 })
 
+test_that("elimination by panels balances the flows, whatever the envelope's shape", {
+  set.seed(7)
+  band <- function(n, width) abs(outer(1:n, 1:n, "-")) <= width
+  hubs <- band(400, 1) | outer(1:400, 1:400, pmax) > 345
+  for (linked in list(band(49, 49), band(301, 301), band(500, 60), hubs)) {
+    n <- nrow(linked)
+    linked <- linked & (runif(n^2) < 0.7 | band(n, 1))
+    chain <- markov_chain(linked * 10^runif(n^2, -30, 0), "weights")
+    flows <- stationary(chain) * as.matrix(chain)
+    diag(flows) <- 0
+    expect_relative(colSums(flows), rowSums(flows), 1e-11)
+  }
+})
+
 test_that("a large chain that elimination would fill in is iterated", {
   set.seed(4)
   n <- 20000
