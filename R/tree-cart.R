@@ -11,7 +11,8 @@
 #' per predictor, and the best cut is then placed exactly. Bins narrow as the tree does.
 #'
 #' @section Predictors:
-#' * Numbers, logicals, dates and ordered factors are cut at a threshold.
+#' * Numbers, logicals, dates and ordered factors are cut at a threshold. In new data, a date,
+#'   date-time or duration must be one again; a duration can have other units.
 #' * The levels of a factor or of text are sorted by their mean response and cut once, so the cost
 #'   is nearly linear in their number. That finds the best subset for numbers and for two classes.
 #'   With more classes, levels are sorted by the first principal component of their class shares.
@@ -189,6 +190,7 @@ leaf_class_counts <- function(fit, data) {
 #' @param ... Must be empty.
 #' @returns A vector or factor with an element for each row. For `"prob"`, and for `"link"` with
 #'   more than two classes, a matrix with a column for each class.
+#' @inherit cart references
 #' @examples
 #' fit <- cart(Species ~ ., iris, cp = 0.01)
 #' predict(fit, iris[c(1, 51, 101), ], type = "prob")

@@ -27,6 +27,7 @@ learner_data <- function(formula, data, call) {
   }
   frame$response <- describe_response(y, deparse1(formula[[2]]), call)
   frame$levels <- lapply(variables, predictor_levels)
+  frame$clocks <- vapply(variables, predictor_clock, "")
   frame$dates <- lapply(
     variables[vapply(variables, inherits, TRUE, c("Date", "POSIXct"))],
     prototype_of
@@ -210,7 +211,40 @@ new_predictors <- function(frame, newdata, call) {
   if (length(variables) != length(frame$levels)) {
     abort_input("{.arg newdata} must have matrix columns as wide as those in fitting.", call)
   }
+  for (j in which(vapply(variables, predictor_clock, "") != frame$clocks)) {
+    variables[[j]] <- on_clock(variables[[j]], frame$clocks[[j]], names(variables)[j], call)
+  }
   encode_predictors(variables, frame$levels, nrow(newdata), call)
+}
+
+# What a predictor's numbers count, if they are times.
+predictor_clock <- function(x) {
+  if (!is.object(x)) {
+    return("")
+  }
+  if (inherits(x, "difftime")) {
+    return(units(x))
+  }
+  if (inherits(x, "Date")) {
+    "dates"
+  } else if (inherits(x, "POSIXt")) {
+    "date-times"
+  } else {
+    ""
+  }
+}
+
+on_clock <- function(x, clock, name, call) {
+  is_duration <- !clock %in% c("", "dates", "date-times")
+  if (is_duration && inherits(x, "difftime")) {
+    return(as.double(x, units = clock))
+  }
+  if (!all(is.na(x))) {
+    plain <- if (nzchar(clock)) clock else "plain values, not times"
+    wanted <- if (is_duration) "durations" else plain
+    abort_input(paste0("The predictor {.val {name}} must be ", wanted, ", as in fitting."), call)
+  }
+  x
 }
 
 # `means` are numbers, or for classes a matrix of probabilities.

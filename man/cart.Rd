@@ -57,7 +57,8 @@ per predictor, and the best cut is then placed exactly. Bins narrow as the tree 
 \section{Predictors}{
 
 \itemize{
-\item Numbers, logicals, dates and ordered factors are cut at a threshold.
+\item Numbers, logicals, dates and ordered factors are cut at a threshold. In new data, a date,
+date-time or duration must be one again; a duration can have other units.
 \item The levels of a factor or of text are sorted by their mean response and cut once, so the cost
 is nearly linear in their number. That finds the best subset for numbers and for two classes.
 With more classes, levels are sorted by the first principal component of their class shares.

@@ -130,6 +130,20 @@ test_that("missing values and new levels go the way that fits, or with the major
   expect_output(print(fit), "29 rows \\(1 more lack it\\)")
 })
 
+test_that("new times are read on the clock that was fitted", {
+  data <- data.frame(day = as.Date("2020-01-01") + 0:19, y = rep(0:1, each = 10))
+  data$stay <- as.difftime(1:20, units = "days")
+  for (learn in list(cart, boost)) {
+    by_stay <- learn(y ~ stay, data, min_leaf = 2, seed = 1)
+    in_hours <- data.frame(stay = as.difftime(24 * 1:20, units = "hours"))
+    expect_identical(predict(by_stay, in_hours), predict(by_stay, data))
+    expect_input_error(predict(by_stay, data.frame(stay = 1)), "must be durations")
+    by_day <- learn(y ~ day, data, seed = 1)
+    expect_input_error(predict(by_day, data.frame(day = as.POSIXct(data$day))), "must be dates")
+    expect_length(predict(by_day, data.frame(day = NA)), 1)
+  }
+})
+
 test_that("formulas, types and degenerate data work", {
   fit <- cart(log(mpg) ~ poly(hp, 2) + wt:factor(cyl), mtcars, 2, 0)
   expect_identical(predict(fit, mtcars[5:1, ]), predict(fit)[5:1])
