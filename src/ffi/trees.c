@@ -71,7 +71,7 @@ const double *field_response(SEXP problem, size_t n_rows, size_t *n_classes) {
   return y;
 }
 
-row_list all_rows(size_t n) {
+static row_list all_rows(size_t n) {
   const row_list rows = {NEW(uint32_t, n), n};
   for (size_t i = 0; i < n; i++) rows.at[i] = (uint32_t)i;
   return rows;

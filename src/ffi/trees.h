@@ -19,6 +19,4 @@ predictors as_predictors(SEXP x);
 const double *field_response(SEXP problem, size_t n_rows, size_t *n_classes);
 
 /* Rows 0 to n - 1. */
-row_list all_rows(size_t n);
-
 #endif

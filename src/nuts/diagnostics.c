@@ -14,7 +14,7 @@
  * middle draws of chains of odd length, which count only towards moments and quantiles. */
 typedef struct {
   size_t n_halves, length, n_split, n_all;
-  const double *score_table, *ones;
+  const double *score_table;
   double *draws, *series;
   ranked *sorted, *spare;
   autocovariance lags;
@@ -34,10 +34,10 @@ static void split_chains(workspace *w, const draws_array *array, const double *x
 }
 
 /* Subtracts the mean, and returns it. A constant series becomes exactly zero. */
-static double centre(const workspace *w, size_t n, double *x) {
+static double centre(size_t n, double *x) {
   const double first = x[0];
   for (size_t i = 0; i < n; i++) x[i] -= first;
-  const double mean = dense_dot(n, x, w->ones) / (double)n;
+  const double mean = dense_sum(n, x) / (double)n;
   for (size_t i = 0; i < n; i++) x[i] -= mean;
   return first + mean;
 }
@@ -46,7 +46,7 @@ static double centre(const workspace *w, size_t n, double *x) {
 static spread centre_halves(workspace *w) {
   double mean = 0, squares = 0;
   for (size_t half = 0; half < w->n_halves; half++) {
-    const double step = centre(w, w->length, w->series + half * w->length) - mean;
+    const double step = centre(w->length, w->series + half * w->length) - mean;
     mean += step / (double)(half + 1);
     squares += step * step * (double)half / (double)(half + 1);
   }
@@ -118,7 +118,7 @@ static void diagnose_moments(workspace *w, double *out) {
   if (largest == INFINITY) return;
   const double unit = largest > 1e-300 ? ldexp(1, ilogb(largest)) : 1;
   dense_scale(w->n_all, 1 / unit, w->draws, w->draws);
-  out[DIAGNOSTIC_MEAN] = unit * centre(w, w->n_all, w->draws);
+  out[DIAGNOSTIC_MEAN] = unit * centre(w->n_all, w->draws);
   const double second = dense_dot(w->n_all, w->draws, w->draws) / n;
   out[DIAGNOSTIC_SD] = unit * sqrt(second * n / (n - 1));
   if (w->length < 2) return;
@@ -160,9 +160,6 @@ void diagnose_draws(const draws_array *draws, double *const *columns) {
                  .n_all = draws->n_iterations * draws->n_chains};
   w.n_split = w.n_halves * w.length;
   w.score_table = ranking_score_table(w.n_split);
-  double *ones = NEW(double, w.n_all);
-  for (size_t i = 0; i < w.n_all; i++) ones[i] = 1;
-  w.ones = ones;
   diagnosis_job job = {draws, columns, NEW(workspace, threads_for(draws->n_variables))};
   for (size_t worker = 0; worker < threads_for(draws->n_variables); worker++) {
     w.draws = NEW(double, w.n_all);

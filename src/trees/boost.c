@@ -1,11 +1,12 @@
 #include "trees/boost.h"
 
+#include "base/dense.h"
 #include "base/memory.h"
 #include "base/scalar.h"
+#include "base/simd.h"
 #include "base/threads.h"
 
-#define SIMD_TEMPLATE "trees/boost_template.h"
-#include "base/simd_each.h"
+#include <string.h>
 
 static inline bool is_held_out(const booster *b, size_t row) {
   return b->fold && b->fold[row] == b->held_out;
@@ -45,7 +46,7 @@ booster booster_new(const boost_problem *problem, const binned_rows *bins, const
                .held_out = held_out,
                .stream = random_open(seed, (uint64_t)held_out),
                .start = NEW(double, n_scores),
-               .scores = NEW(double, n_scores *n + SIMD_PAD),
+               .scores = NEW_TABLE(double, n_scores, n),
                .tree = tree_for(bins, &rules),
                .values = NEW(double, n_nodes),
                .node_rows = NEW(row_list, n_nodes),
@@ -63,9 +64,10 @@ booster booster_new(const boost_problem *problem, const binned_rows *bins, const
 
 static void find_means(const booster *b) {
   const size_t n = b->bins->n_rows, n_scores = boost_scores(b->problem);
-  if (b->problem->n_classes == 2) SIMD_PICK(logistic_each)(n, b->scores, b->means);
+  if (b->problem->n_classes == 0) return;
+  memcpy(b->means, b->scores, n * n_scores * sizeof(double));
+  (n_scores == 1 ? dense_logistic : dense_exp)(n * n_scores, b->means);
   if (n_scores == 1) return;
-  SIMD_PICK(exp_each)(n * n_scores, b->scores, b->means);
   for (size_t i = 0; i < n; i++) {
     double total = 0;
     for (size_t k = 0; k < n_scores; k++) total += b->means[k * n + i];
