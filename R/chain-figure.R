@@ -17,6 +17,7 @@
 #'   conductance, the distance over time for a mixing or coupling time, the slowest mode for the gap
 #'   of a chain, each variable's relaxation time for MCMC draws, and the profile for a precision
 #'   ratio.
+#' @inherit example_chain references
 #' @examples
 #' gap <- spectral_gap(example_chain("cycle", 10))
 #' gap

@@ -13,6 +13,7 @@
 #' @param what What to show of a chain.
 #' @param ... For a chain's `"distance"`, arguments for [mixing_bounds()].
 #' @returns A ggplot.
+#' @inherit mixing_theorems references
 #' @examples
 #' chain <- example_chain("barbell", 4)
 #' plot(chain, distance = "l2")

@@ -10,6 +10,7 @@
 #' @param ... Must be empty.
 #' @returns A data frame with the `path`, the `time` and the `state`: a factor if the states have
 #'   names, and otherwise a position. A path in continuous time ends if it is absorbed.
+#' @inherit example_chain references
 #' @examples
 #' paths <- simulate(example_chain("cycle", 4), nsim = 20, seed = 1, steps = 500)
 #' round(as.matrix(markov_chain(paths, state = "state", id = "path")), 2)

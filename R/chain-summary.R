@@ -9,6 +9,7 @@
 #'   `summary()` gives a list of class `longsynth_chain_summary`: the parts of [chain_structure()],
 #'   and the [labelled numbers][longsynth_figure] `gap`, `conductance` and, up to 1,000 states,
 #'   `mixing_time`. One that is not defined for the chain is left out.
+#' @inherit example_chain references
 #' @examples
 #' chain <- example_chain("barbell", 3)
 #' summary(chain)

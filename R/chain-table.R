@@ -71,6 +71,7 @@ first_sentence <- function(condition) {
 #' @param ... Not used.
 #' @returns `summary()` gives a list: the `quantity`, its best `lower` and `upper` bounds (named by
 #'   their methods), the `exact` value if it is known, and the methods `omitted`, with reasons.
+#' @inherit mixing_theorems references
 #' @examples
 #' summary(mixing_bounds(example_chain("cycle", 10)))
 #' @export

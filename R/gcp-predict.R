@@ -9,6 +9,7 @@
 #' @returns `fitted()` gives an array like the data, with a value in missing cells too, or a vector
 #'   for `index`. `residuals()` gives the data less the mean, in the data's own form: for a sparse
 #'   or ragged tensor, at its entries only.
+#' @inherit gcp references
 #' @examples
 #' fit <- gcp(HairEyeColor, rank = 2, loss = "poisson_log", seed = 1)
 #' fitted(fit, index = rbind(c(1, 1, 1), c(4, 2, 2)))
@@ -104,6 +105,7 @@ entry_codes <- function(fit, layout, call) {
 #' @param weights Weights for the entries of `newdata`, as in [gcp()].
 #' @returns A matrix on the scale of `object$factors[[mode]]`, or an array of means like `newdata`.
 #'   A row with no data gets the average row or, under a ridge, zeros.
+#' @inherit gcp references
 #' @examples
 #' fit <- gcp(iris3[1:45, , ], rank = 2, seed = 1)
 #' predict(fit, iris3[46:50, , ])

@@ -11,6 +11,7 @@
 #'   one's weight, its share of the sum of the squared weights, and its `overlap`, the product of
 #'   cosines with the component most like it. An overlap near -1 shows two components that cancel,
 #'   which a `ridge` or a lower rank cures. `plot()` gives a ggplot.
+#' @inherit gcp references
 #' @examples
 #' fit <- gcp(HairEyeColor, rank = 2, loss = "poisson", seed = 1)
 #' summary(fit)

@@ -187,6 +187,7 @@ chain_lines <- function(fit) {
 #' @param ... Not used.
 #' @returns `summary()` returns the data frame of [mcmc_diagnostics()], with the quantiles `q5`,
 #'   `median` and `q95`. `print()` returns `x`, invisibly.
+#' @inherit nuts references
 #' @examples
 #' fit <- nuts(function(x) -x^2 / 2, function(x) -x, init = 0, seed = 1)
 #' fit

@@ -98,6 +98,7 @@ diagnosed_draws <- function(diagnostics, call) {
 #' @param ... Not used.
 #' @returns `as_draws()` returns a `draws_array`, and `as.mcmc.list()` an `mcmc.list`. `as.mcmc()`
 #'   returns an `mcmc` object with the chains end to end.
+#' @inherit mcmc_diagnostics references
 #' @examplesIf rlang::is_installed(c("posterior", "coda"))
 #' checks <- mcmc_diagnostics(array(rnorm(2400), c(200, 4, 3)))
 #' posterior::as_draws_df(checks)

@@ -7,6 +7,7 @@
 #'   largest R-hat.
 #' @param ... Must be empty.
 #' @returns A ggplot.
+#' @inherit mcmc_diagnostics references
 #' @examples
 #' chains <- replicate(4, arima.sim(list(ar = 0.8), 500))
 #' chains[, 4] <- chains[, 4] + 2

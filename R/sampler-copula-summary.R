@@ -7,6 +7,7 @@
 #' @returns `summary()` returns a data frame with a row per drawn column: its name (`column`),
 #'   `type`, `marginal`, the marginal's `parameters`, the `missing` share, and its `values`.
 #'   `plot()` returns a ggplot, and `print()` returns `x`, invisibly.
+#' @inherit gaussian_copula references
 #' @examples
 #' fit <- gaussian_copula(iris, marginals = "best")
 #' fit

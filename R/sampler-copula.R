@@ -120,6 +120,7 @@ pearson_matrix <- function(table, values) {
 #' @returns A list of `nsim` data frames, with the columns and types of the data. If the fit has a
 #'   `tolerance`, the list's attribute `"acceptance"` is a data frame of each copy's `distance` and
 #'   `tries`.
+#' @inherit gaussian_copula references
 #' @examples
 #' fit <- gaussian_copula(mtcars, tolerance = 1.5)
 #' copies <- simulate(fit, nsim = 3, seed = 1)

@@ -169,6 +169,7 @@ mean_correlation <- function(draws, names) {
 #'   one draw, as in the thesis, and the copies differ as much as the posterior is uncertain.
 #' @returns `simulate()` returns a list of `nsim` data frames, with the columns and types of the
 #'   data. `print()` returns `x`, invisibly.
+#' @inherit bayesian_normal references
 #' @examples
 #' fit <- bayesian_normal(trees, seed = 1)
 #' copies <- simulate(fit, nsim = 5, n = 1000, parameters = "single")

@@ -8,6 +8,7 @@
 #'   (`column`), `type`, the number of columns that it is drawn `given`, its trees' `splits`, the
 #'   `missing` share, and its `values`. `plot()` returns a ggplot, and `print()` returns `x`,
 #'   invisibly.
+#' @inherit sequential_trees references
 #' @examples
 #' fit <- sequential_trees(quakes, seed = 1)
 #' fit

@@ -76,7 +76,7 @@ sequential_trees <- function(
     trials <- search_order(order, score, particles, iterations, threshold, report)
     order <- trials$order[[which.min(trials$distinguishability)]]
   }
-  trees <- fit_table_steps(table, value_blocks(encoded$values[order], table$n_rows, report))
+  trees <- fit_table_steps(table, value_blocks(encoded$values[order], table$n_rows, report, least))
   new_table_sampler(table, "longsynth_trees", order = order, search = trials, trees = trees)
 }
 
@@ -134,6 +134,7 @@ fit_table_steps <- function(table, blocks) {
 #' @param object A fit from [sequential_trees()].
 #' @inheritParams simulate.longsynth_copula
 #' @returns A list of `nsim` data frames, with the columns and types of the data.
+#' @inherit sequential_trees references
 #' @examples
 #' fit <- sequential_trees(airquality)
 #' head(simulate(fit, n = 1000, seed = 1)[[1]])

@@ -10,6 +10,7 @@
 #' @param depth How many levels of splits to show.
 #' @param ... Not used.
 #' @returns A ggplot.
+#' @inherit cart references
 #' @examples
 #' fit <- cart(Species ~ ., iris)
 #' plot(fit)

@@ -11,6 +11,7 @@
 #'     leads there from the node above, their `rows`, predicted `value` and `risk`, and for leaves
 #'     the `leaf` number that [predict()][predict.longsynth_cart] gives.
 #'   * For [boost()], each `predictor` has its `importance` and its number of `splits`.
+#' @inherit cart references
 #' @examples
 #' fit <- cart(Ozone ~ ., airquality, cp = 0.02)
 #' fit

@@ -33,3 +33,10 @@ fit <- gcp(HairEyeColor, rank = 2, loss = "poisson_log", seed = 1)
 fitted(fit, index = rbind(c(1, 1, 1), c(4, 2, 2)))
 round(residuals(fit), 1)
 }
+\references{
+Hong, D., Kolda, T. G. and Duersch, J. A. (2020). Generalized canonical polyadic tensor
+decomposition. \emph{SIAM Review}, 62(1), 133--163.
+
+Kolda, T. G. and Hong, D. (2020). Stochastic gradients for large-scale tensor decomposition.
+\emph{SIAM Journal on Mathematics of Data Science}, 2(4), 1066--1095.
+}

@@ -49,3 +49,7 @@ gap
 gap$side
 1 / gap
 }
+\references{
+Levin, D. A. and Peres, Y. (2017). \emph{Markov Chains and Mixing Times}, 2nd edition. American
+Mathematical Society.
+}

@@ -44,3 +44,8 @@ posterior::as_draws_df(checks)
 coda::gelman.diag(coda::as.mcmc.list(checks))
 \dontshow{\}) # examplesIf}
 }
+\references{
+Vehtari, A., Gelman, A., Simpson, D., Carpenter, B. and Bürkner, P.-C. (2021).
+Rank-normalization, folding, and localization: an improved R-hat for assessing convergence of
+MCMC. \emph{Bayesian Analysis}, 16(2), 667-718.
+}

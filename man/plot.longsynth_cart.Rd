@@ -36,3 +36,7 @@ fit <- cart(Species ~ ., iris)
 plot(fit)
 plot(fit, "pruning")
 }
+\references{
+Breiman, L., Friedman, J. H., Olshen, R. A. and Stone, C. J. (1984). \emph{Classification and
+Regression Trees}. Wadsworth.
+}

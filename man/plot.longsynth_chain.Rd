@@ -43,3 +43,15 @@ plot(chain, distance = "l2")
 plot(chain, "profile")
 plot(chain, "bottleneck")
 }
+\references{
+Karimian Sichani, E. (2024). \emph{Development and Analysis of Markov Chains on Manifolds}. PhD
+thesis, University of Ottawa. Chapters 2 and 3 give the source of each result, among them:
+
+Goel, S., Montenegro, R. and Tetali, P. (2006). Mixing time bounds via the spectral profile.
+\emph{Electronic Journal of Probability}, 11, 1-26.
+
+Kozma, G. (2007). On the precision of the spectral profile. \emph{ALEA}, 3, 321-329.
+
+Qin, Q., Hobert, J. P. and Khare, K. (2019). Estimating the spectral gap of a trace-class Markov
+operator. \emph{Electronic Journal of Statistics}, 13(1), 1790-1822.
+}

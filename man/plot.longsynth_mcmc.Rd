@@ -31,3 +31,8 @@ chains <- replicate(4, arima.sim(list(ar = 0.8), 500))
 chains[, 4] <- chains[, 4] + 2
 plot(mcmc_diagnostics(chains), "rank")
 }
+\references{
+Vehtari, A., Gelman, A., Simpson, D., Carpenter, B. and Bürkner, P.-C. (2021).
+Rank-normalization, folding, and localization: an improved R-hat for assessing convergence of
+MCMC. \emph{Bayesian Analysis}, 16(2), 667-718.
+}

@@ -51,3 +51,7 @@ Predict from a tree or from boosted trees
 fit <- cart(Species ~ ., iris, cp = 0.01)
 predict(fit, iris[c(1, 51, 101), ], type = "prob")
 }
+\references{
+Breiman, L., Friedman, J. H., Olshen, R. A. and Stone, C. J. (1984). \emph{Classification and
+Regression Trees}. Wadsworth.
+}

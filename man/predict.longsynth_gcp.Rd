@@ -39,3 +39,10 @@ ridge apply; its smoothness does not.
 fit <- gcp(iris3[1:45, , ], rank = 2, seed = 1)
 predict(fit, iris3[46:50, , ])
 }
+\references{
+Hong, D., Kolda, T. G. and Duersch, J. A. (2020). Generalized canonical polyadic tensor
+decomposition. \emph{SIAM Review}, 62(1), 133--163.
+
+Kolda, T. G. and Hong, D. (2020). Stochastic gradients for large-scale tensor decomposition.
+\emph{SIAM Journal on Mathematics of Data Science}, 2(4), 1066--1095.
+}

@@ -33,3 +33,7 @@ Simulate a Markov chain
 paths <- simulate(example_chain("cycle", 4), nsim = 20, seed = 1, steps = 500)
 round(as.matrix(markov_chain(paths, state = "state", id = "path")), 2)
 }
+\references{
+Levin, D. A. and Peres, Y. (2017). \emph{Markov Chains and Mixing Times}, 2nd edition. American
+Mathematical Society.
+}

@@ -31,3 +31,7 @@ fit <- gaussian_copula(mtcars, tolerance = 1.5)
 copies <- simulate(fit, nsim = 3, seed = 1)
 attr(copies, "acceptance")
 }
+\references{
+Karimian Sichani, E. (2024). \emph{Development and Analysis of Markov Chains on Manifolds}.
+PhD thesis, University of Ottawa, section 4.3.3.
+}

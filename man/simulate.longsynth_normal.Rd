@@ -44,3 +44,7 @@ fit <- bayesian_normal(trees, seed = 1)
 copies <- simulate(fit, nsim = 5, n = 1000, parameters = "single")
 vapply(copies, function(copy) cor(copy$Girth, copy$Height), 0)
 }
+\references{
+Karimian Sichani, E. (2024). \emph{Development and Analysis of Markov Chains on Manifolds}.
+PhD thesis, University of Ottawa, section 4.3.2 and Appendix B.
+}

@@ -28,3 +28,7 @@ Draw rows from sequential trees
 fit <- sequential_trees(airquality)
 head(simulate(fit, n = 1000, seed = 1)[[1]])
 }
+\references{
+Karimian Sichani, E. (2024). \emph{Development and Analysis of Markov Chains on Manifolds}.
+PhD thesis, University of Ottawa, section 4.3.1 and Appendix A.
+}

@@ -40,3 +40,7 @@ fit <- cart(Ozone ~ ., airquality, cp = 0.02)
 fit
 summary(fit)
 }
+\references{
+Breiman, L., Friedman, J. H., Olshen, R. A. and Stone, C. J. (1984). \emph{Classification and
+Regression Trees}. Wadsworth.
+}

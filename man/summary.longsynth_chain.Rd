@@ -35,3 +35,7 @@ chain <- example_chain("barbell", 3)
 summary(chain)
 as.matrix(chain)
 }
+\references{
+Levin, D. A. and Peres, Y. (2017). \emph{Markov Chains and Mixing Times}, 2nd edition. American
+Mathematical Society.
+}

@@ -34,3 +34,7 @@ fit
 summary(fit)
 plot(fit)
 }
+\references{
+Karimian Sichani, E. (2024). \emph{Development and Analysis of Markov Chains on Manifolds}.
+PhD thesis, University of Ottawa, section 4.3.3.
+}

@@ -28,3 +28,9 @@ fit <- nuts(function(x) -x^2 / 2, function(x) -x, init = 0, seed = 1)
 fit
 summary(fit)
 }
+\references{
+Hoffman, M. D. and Gelman, A. (2014). The No-U-Turn Sampler: adaptively setting path lengths in
+Hamiltonian Monte Carlo. \emph{Journal of Machine Learning Research}, 15, 1593-1623.
+
+Betancourt, M. (2017). A conceptual introduction to Hamiltonian Monte Carlo. arXiv:1701.02434.
+}

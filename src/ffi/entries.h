@@ -40,7 +40,7 @@ SEXP ffi_chain_cuts(SEXP flows, SEXP options);
 SEXP ffi_chain_prefix_cuts(SEXP flows, SEXP sweep);
 SEXP ffi_chain_set_gaps(SEXP flows, SEXP options);
 SEXP ffi_chain_paths_to_all(SEXP flows, SEXP options);
-SEXP ffi_chain_paths_for_demands(SEXP flows, SEXP demands, SEXP exponent);
+SEXP ffi_chain_paths_for_demands(SEXP flows, SEXP demands, SEXP exponents);
 
 SEXP ffi_chain_spectrum(SEXP chain);
 SEXP ffi_chain_inverse_spectrum(SEXP chain, SEXP plan, SEXP root);
