@@ -33,7 +33,8 @@ jobs:
           use-public-rspm: true
       - uses: r-lib/actions/setup-r-dependencies@v2
         with:
-          extra-packages: any::rcmdcheck
+          # The current markovchain needs R 4.4. The tests that use it skip without it.
+          extra-packages: any::rcmdcheck, markovchain=?ignore-before-r=4.4.0
           needs: check
       - uses: r-lib/actions/check-r-package@v2
         with:
