@@ -17,8 +17,8 @@ by_sampler <- function(..., label = NULL) {
 }
 
 # `variants` is a named list of results of thesis(). The package's default is run beside them, and
-# so is a perfect model: drawing the real patients with replacement. `rmsdc` and `missing` are the
-# published figures, named by variant.
+# so is drawing the real patients with replacement. `rmsdc` and `missing` are the published
+# figures, named by variant.
 experiment <- function(
   cohort,
   variants,
@@ -45,7 +45,11 @@ experiment <- function(
     real = real,
     copies = copies
   )
-  assessed(x)
+  x <- assessed(x)
+  x$targets <- do.call(rbind, lapply(names(x$scores), target_rows, x))
+  x$pooled <- if (!all(x$targets$met)) pooled_scores(x)
+  x$single_rmsdcs <- sapply(names(rmsdc), single_rmsdcs, x, simplify = FALSE)
+  x
 }
 
 synthesize_seeds <- function(arguments, real, seeds, n, copies_per_seed = 10) {
@@ -88,8 +92,31 @@ assessed <- function(x) {
     rmsdc = vapply(x$utility, function(utility) utility$rmsdc[[x$correlation]], 1),
     missing = vapply(x$utility, function(utility) utility$missing_share[["synthetic"]], 1)
   )
-  x$targets <- do.call(rbind, lapply(names(x$scores), target_rows, x))
   x
+}
+
+# The default's scores with several copies as one cohort, which leaves its bias and little chance.
+pooled_scores <- function(x, most = 20) {
+  copies <- spaced_copies(x, "Default", most)
+  for (i in seq_along(copies)) {
+    copies[[i]]$patient <- length(copies) * copies[[i]]$patient + i
+  }
+  x$copies <- list(Default = list(do.call(rbind, copies)))
+  lapply(assessed(x)$scores, `[[`, "Default")
+}
+
+single_rmsdcs <- function(variant, x, most = 40) {
+  pairs <- function(data) {
+    r <- stats::cor(data[x$variables], method = x$correlation)
+    r[upper.tri(r)]
+  }
+  real <- pairs(x$real)
+  vapply(spaced_copies(x, variant, most), function(copy) sqrt(mean((pairs(copy) - real)^2)), 1)
+}
+
+spaced_copies <- function(x, run, most) {
+  copies <- x$copies[[run]]
+  copies[unique(round(seq(1, length(copies), length.out = most)))]
 }
 
 # The default meets a target if its `distance` from the real data is within the `limit`.

@@ -28,18 +28,61 @@ plot_boxes <- function(x) {
     )
 }
 
-# One of the package's own plots for each variant, and then for the default.
-plot_runs <- function(x, what) {
+# The package's own plot for each variant, and then for the default. `...` is added to each.
+plot_pairs <- function(x, ...) {
   for (run in names(x$titles)) {
-    print(
-      plot(x$utility[[run]], what) +
+    # ggplot2 reports each scale that is replaced.
+    print(suppressMessages(
+      plot(x$utility[[run]], "pairs") +
         ggplot2::ggtitle(x$titles[[run]]) +
         ggplot2::theme(
           text = ggplot2::element_text(size = 10),
           axis.text = ggplot2::element_text(size = 7),
           legend.margin = ggplot2::margin(b = -8),
-          panel.spacing = ggplot2::unit(0.6, "lines")
-        )
-    )
+          panel.spacing.x = ggplot2::unit(0.9, "lines"),
+          panel.spacing.y = ggplot2::unit(0.6, "lines")
+        ) +
+        list(...)
+    ))
   }
+}
+
+# A row for each run and a column for each mode of the tensor, all on one scale.
+plot_modes <- function(x) {
+  titles <- sub(": ", ":\n", x$titles)
+  table <- do.call(
+    rbind,
+    Map(data.frame, lapply(x$utility[names(titles)], `[[`, "modes"), run = titles)
+  )
+  table$run <- factor(table$run, titles)
+  modes <- c(
+    subjects = "Patients, grouped by their mean",
+    variables = "Variables",
+    visits = "Visits"
+  )
+  is_ordered <- table$mode != "variables"
+  in_order <- function(labels) intersect(c(seq_len(max(table$position)), x$variables), labels)
+  table$mode <- factor(table$mode, names(modes), modes)
+  colours <- c(real = "#1b5e8c", synthetic = "#c8551b")
+  breaks <- function(labels) if (length(labels) > 10) pretty(seq_along(labels)) else labels
+  mapping <- c(x = "label", y = "median", ymin = "q1", ymax = "q3", colour = "data", group = "data")
+  ggplot2::ggplot(table[is_ordered, ], ggplot2::aes(!!!rlang::syms(mapping))) +
+    ggplot2::geom_ribbon(ggplot2::aes(fill = !!quote(data)), alpha = 0.2, colour = NA) +
+    ggplot2::geom_line() +
+    ggplot2::geom_pointrange(
+      data = table[!is_ordered, ],
+      position = ggplot2::position_dodge(0.5),
+      shape = 20,
+      show.legend = FALSE
+    ) +
+    ggplot2::facet_grid(run ~ mode, scales = "free_x") +
+    ggplot2::scale_x_discrete(NULL, breaks = breaks, limits = in_order) +
+    ggplot2::scale_colour_manual(NULL, values = colours, aesthetics = c("colour", "fill")) +
+    ggplot2::labs(y = "Standardised value: median and quartiles") +
+    ggplot2::theme_minimal(10) +
+    ggplot2::theme(
+      legend.position = "top",
+      axis.text = ggplot2::element_text(size = 7),
+      panel.grid.minor = ggplot2::element_blank()
+    )
 }

@@ -31,8 +31,18 @@ knit_experiments <- function(
       fig.height = 2.6,
       fig.alt = "Box plots of each method's correlation differences and Hellinger distances"
     ),
-    pairs = half_width("Joint distributions of the variables, real and synthetic"),
-    modes = half_width("Quartiles along patients, variables and visits, real and synthetic")
+    pairs = list(
+      fig.width = 4.2,
+      fig.height = 4.2,
+      fig.show = "hold",
+      out.width = "47%",
+      fig.alt = "Joint distributions of the variables, real and synthetic"
+    ),
+    modes = list(
+      fig.width = 7.5,
+      fig.height = 4.5,
+      fig.alt = "Quartiles along patients, variables and visits, real and synthetic"
+    )
   )
   before <- knitr::opts_chunk$get()
   withr::defer(knitr::opts_chunk$restore(before))
@@ -45,8 +55,4 @@ knit_experiments <- function(
     knitr::knit(file.path(home, page), page, quiet = TRUE, envir = shared)
   }
   normalizePath(pages)
-}
-
-half_width <- function(alt) {
-  list(fig.width = 4.2, fig.height = 4.2, fig.show = "hold", out.width = "47%", fig.alt = alt)
 }

@@ -1,7 +1,10 @@
 # An experiment's tables and sentences. Every number and verdict in the pages comes from here or
 # from the experiment itself.
 
-decimal <- function(x, digits = 3) ifelse(is.na(x), NA, sprintf("%.*f", digits, x))
+# Adding 0 takes the sign off a negative zero.
+decimal <- function(x, digits = 3) {
+  ifelse(is.na(x), NA, sprintf("%.*f", digits, round(x, digits) + 0))
+}
 
 percent <- function(x) ifelse(is.na(x), NA, sprintf("%.1f%%", 100 * x))
 
@@ -42,7 +45,7 @@ summary_table <- function(x, published, tables) {
   statistics <- c("min", "q1", "median", "mean", "q3", "max")
   cells <- function(table) c(t(table[match(x$variables, table$column), statistics]))
   ours <- function(utility, data) {
-    as.character(signif(cells(utility$numbers[utility$numbers$data == data, ]), 3))
+    as.character(signif(round(cells(utility$numbers[utility$numbers$data == data, ]), 2), 4))
   }
   columns <- c(
     list(first_of_each(rep(x$variables, each = 6)), rep(statistics, length(x$variables))),
@@ -100,63 +103,66 @@ describe_targets <- function(x) {
     return("The default meets every target.")
   }
   reasons <- vapply(split(missed, missed$measure), describe_miss, "", x)
-  paste(c(reasons, if (any(x$targets$met)) "It meets the other targets."), collapse = " ")
+  count <- sprintf("The default meets %d of these %d targets.", sum(x$targets$met), nrow(x$targets))
+  paste(c(count, "", paste("*", reasons)), collapse = "\n")
 }
 
 describe_miss <- function(rows, x) {
   measure <- rows$measure[1]
   if (measure == "missing") {
     points <- decimal(100 * rows$distance[1], 1)
-    return(sprintf("The default's missing share is %s points from the real one.", points))
+    return(sprintf("Its missing share is %s points from the real one.", points))
   }
-  beyond <- rows$limit < rows$resampled
-  cause <- if (all(beyond)) {
-    sprintf(
-      "A perfect model would miss too: resampling these patients scores %s by chance alone.",
-      decimal(rows$resampled[1])
-    )
-  } else if (measure == "hellinger") {
+  miss <- sprintf(
+    "Its %s of %s misses the target of %s.",
+    measure_labels[[measure]],
+    decimal(rows$default[1], 4),
+    by_name(stats::setNames(rows$limit, rows$variant), function(limit) decimal(limit, 4))
+  )
+  bias <- sprintf(
+    "Many copies taken together score %s; the rest is chance in a single copy.",
+    decimal(x$pooled[[measure]])
+  )
+  worst <- if (measure == "hellinger") {
     sprintf("Its furthest variable is %s.", names(which.max(x$distances$Default)))
   } else {
     describe_furthest_pair(x)
   }
-  sprintf(
-    "The default's %s of %s misses the target of %s. %s",
-    measure_labels[[measure]],
-    decimal(rows$default[1], 4),
-    by_name(stats::setNames(rows$limit, rows$variant), function(limit) decimal(limit, 4)),
-    cause
-  )
+  # Two samples differ by the chance in both, and a resample from its source by that in one.
+  second_sample <- sqrt(2) * rows$resampled[1]
+  context <- if (all(rows$limit < second_sample)) {
+    sprintf(
+      "The target asks for more than a second real sample would give, which is about %s.",
+      decimal(second_sample)
+    )
+  }
+  paste(c(miss, bias, worst, context), collapse = " ")
 }
 
 describe_furthest_pair <- function(x) {
   pairs <- x$correlations$Default
   pair <- pairs[which.max(abs(pairs$real - pairs$synthetic)), ]
-  text <- sprintf(
+  furthest <- sprintf(
     "Its furthest correlation is that of %s with %s: %s for the real %s.",
     pair$first,
     pair$second,
     decimal(pair$synthetic, 2),
     decimal(pair$real, 2)
   )
-  if (x$correlation != "pearson") {
-    return(text)
+  if (sum(pairs$synthetic^2) >= sum(pairs$real^2)) {
+    return(furthest)
   }
-  without <- vapply(unique(x$real$patient), FUN.VALUE = 1, function(patient) {
-    rest <- x$real[x$real$patient != patient, ]
-    stats::cor(rest[[pair$first]], rest[[pair$second]], use = "complete.obs")
-  })
   paste(
-    text,
-    "The default does not follow single patients, and leaving out just one takes the real",
-    sprintf("correlation to %s.", decimal(without[which.min(abs(without - pair$synthetic))], 2))
+    furthest,
+    "The default shrinks weak correlations towards zero, the more so the fewer the patients,",
+    "while the thesis method keeps the sample's own."
   )
 }
 
 # A published RMSDC is that of one copy, so it is held against the range of single copies.
 describe_reproduction <- function(x, thesis_patients = 226) {
   published <- x$published$rmsdc
-  ranges <- vapply(names(published), function(variant) range(single_rmsdcs(x, variant)), numeric(2))
+  ranges <- vapply(x$single_rmsdcs[names(published)], range, numeric(2))
   place <- c("below", "within", "above")[1 + (published >= ranges[1, ]) + (published > ranges[2, ])]
   lines <- sprintf(
     "* %s: the published RMSDC of %s is **%s** the range of our single copies, %s to %s.",
@@ -175,21 +181,12 @@ describe_reproduction <- function(x, thesis_patients = 226) {
     thesis_patients
   )
   causes <- c(
-    if (any(place != "within")) "The thesis has other patients, and another solver's factors.",
+    if (any(place != "within")) {
+      "The thesis has other patients, and its solver will have stopped at other factors."
+    },
     if (any(place == "below")) size
   )
   paste(c(lines, "", causes), collapse = "\n")
-}
-
-single_rmsdcs <- function(x, variant, most = 40) {
-  pairs <- function(data) {
-    r <- stats::cor(data[x$variables], method = x$correlation)
-    r[upper.tri(r)]
-  }
-  real <- pairs(x$real)
-  copies <- x$copies[[variant]]
-  copies <- copies[unique(round(seq(1, length(copies), length.out = most)))]
-  vapply(copies, function(copy) sqrt(mean((pairs(copy) - real)^2)), 1)
 }
 
 # One statistic of one lab, in the real data and in each run.

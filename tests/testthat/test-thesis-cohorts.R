@@ -30,6 +30,22 @@ test_that("folders keep their patients apart, and imputation keeps what was obse
   expect_equal(filled[!is.na(real)], real[!is.na(real)])
 })
 
+test_that("pooling copies removes chance and leaves bias", {
+  helpers <- thesis_helpers()
+  withr::local_seed(1)
+  real <- data.frame(patient = rep(1:30, each = 3), visit = 1:3, a = rnorm(90))
+  real$b <- real$a + rnorm(90)
+  scores <- function(change) {
+    x <- list(real = real, variables = c("a", "b"), correlation = "pearson")
+    x$copies$Default <- lapply(split(real, real$patient %% 3), function(part) {
+      change(transform(part, patient = match(patient, unique(patient))))
+    })
+    helpers$pooled_scores(x)
+  }
+  expect_near(unlist(scores(identity)), 0, 1e-5)
+  expect_equal(scores(function(part) transform(part, b = -b))$rmsdc, 2 * cor(real$a, real$b))
+})
+
 test_that("targets are half the Hellinger distance, the same RMSDC and one point missing", {
   helpers <- thesis_helpers()
   met <- function(measure, default) {
