@@ -11,6 +11,8 @@ install_longsynth <- function(fields = "Imports") {
     if ("@CRAN@" %in% getOption("repos")) {
       utils::chooseCRANmirror(ind = 1, local.only = TRUE)
     }
+    # testthat needs fs, which otherwise fails to build without the system's libuv headers.
+    Sys.setenv(USE_BUNDLED_LIBUV = "1")
     utils::install.packages(lacking, Ncpus = 2)
     lacking <- lacking_packages(fields)
     if (length(lacking)) stop("Could not install: ", toString(lacking), call. = FALSE)
