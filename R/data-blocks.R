@@ -126,10 +126,16 @@ gathered <- function(block) {
 
 # The first `counts` rows of some of a block's `subjects`.
 block_part <- function(block, subjects, counts = diff(block$start)[subjects]) {
-  at <- sequence(counts, block$start[subjects] + 1L)
-  rows <- if (is.null(block$rows)) at else block$rows[at]
-  new_block(run_starts(counts), block$data, rows, block$origin[at])
+  block_at(block, run_starts(counts), sequence(counts, block$start[subjects] + 1L))
 }
+
+# The rows `at` of a block, whose subjects then have this `start`.
+block_at <- function(block, start, at) {
+  rows <- if (is.null(block$rows)) at else block$rows[at]
+  new_block(start, block$data, rows, block$origin[at])
+}
+
+first_subjects <- function(block, n) block_part(block, seq_len(min(n, length(block$start) - 1L)))
 
 capped_block <- function(block, cap) {
   counts <- diff(block$start)

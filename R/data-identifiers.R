@@ -49,12 +49,28 @@ labels_identify <- function(name, counts, role) {
   n_rare > (if (is_suspect) 3 else 10) && sum(counts$rows[common]) < least_share * sum(counts$rows)
 }
 
-# Record numbers are whole, and each is one subject's own. Measurements can be that too, so it also
-# takes a name that says so, or values that run on without gaps or are long and evenly spread.
 numbers_identify <- function(name, survey, role, block, declared) {
   if (!identical(survey$precision[["decimals"]], 0) || length(survey$lowest) == 0) {
     return(FALSE)
   }
+  (role == "baseline" && repeats_id(name, block, declared$id)) ||
+    are_record_numbers(name, survey, role, block, declared)
+}
+
+# Whether a column has the number in each subject's id, going by the first few.
+repeats_id <- function(name, block, id) {
+  few <- first_subjects(block, 30L)
+  ids <- if (!is.null(id)) few$column(id)
+  if (is_text(ids)) {
+    ids <- gsub("\\D", "", as.character(ids), useBytes = TRUE)
+  }
+  is_equal <- as.double(ids) == as.double(few$column(name))
+  length(unique(ids[which(is_equal)])) >= limits$least_subjects && all(is_equal, na.rm = TRUE)
+}
+
+# Record numbers are whole, and each is one subject's own. Measurements can be that too, so it also
+# takes a name that says so, or values that run on without gaps or are long and evenly spread.
+are_record_numbers <- function(name, survey, role, block, declared) {
   range <- c(survey$lowest[1], survey$highest[1])
   n <- value_count(survey$counts, role)
   is_named <- name_has(name, "number")

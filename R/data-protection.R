@@ -37,6 +37,7 @@
 #' Whole numbers are an identifier if each is one subject's own, and the column is named like `mrn`,
 #' `stay_id` or `phone`, or the numbers run on without gaps, or they have 6 or more digits and are
 #' evenly spread. To keep a measurement that was taken for one, rename it or name it in `baseline`.
+#' A column that repeats the number in the id is always an identifier.
 #'
 #' @examples
 #' real <- transform(ChickWeight, tag = paste("ring", Chick))

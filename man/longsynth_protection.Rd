@@ -50,6 +50,7 @@ if the column is named like \code{surname}, \code{email} or \code{address}.
 Whole numbers are an identifier if each is one subject's own, and the column is named like \code{mrn},
 \code{stay_id} or \code{phone}, or the numbers run on without gaps, or they have 6 or more digits and are
 evenly spread. To keep a measurement that was taken for one, rename it or name it in \code{baseline}.
+A column that repeats the number in the id is always an identifier.
 }
 
 \examples{

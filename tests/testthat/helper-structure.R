@@ -44,3 +44,31 @@ quick_model <- function(data, ..., time = "day") {
 }
 
 one_copy <- function(model, ...) simulate(model, seed = 1, ...)[[1]]
+
+# Accounts with several transactions on some days, in the order that they took place.
+transaction_log <- function(n = 100, seed = 1) {
+  withr::local_seed(seed)
+  id <- rep(seq_len(n), 3 + rpois(n, 6))
+  rows <- length(id)
+  type <- sample(c("deposit", "withdrawal", "fee"), rows, TRUE, c(0.45, 0.45, 0.1))
+  amount <- round(rlnorm(rows, 4), 2) * ifelse(type == "deposit", 1, -1)
+  amount[type == "fee"] <- -2.5
+  days <- sample(700, n, TRUE)[id] + ave(rpois(rows, 1.5), id, FUN = cumsum)
+  balance <- round(runif(n, 500, 2000), 2)[id] + ave(amount, id, FUN = cumsum)
+  data.frame(id, day = as.Date("2020-01-01") + days, type, amount, balance = round(balance, 2))
+}
+
+# Doses and samples, each on a row of its own.
+dosing_records <- function(n = 80, seed = 1) {
+  withr::local_seed(seed)
+  id <- rep(seq_len(n), 6 + rpois(n, 4))
+  rows <- length(id)
+  is_dose <- rbinom(rows, 1, 0.5)
+  data.frame(
+    id,
+    day = round(ave(0.1 + rexp(rows), id, FUN = cumsum), 2),
+    is_dose,
+    amount = is_dose * round(runif(rows, 50, 250)),
+    level = (1 - is_dose) * round(0.1 + rlnorm(rows), 2)
+  )
+}

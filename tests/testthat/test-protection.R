@@ -215,3 +215,13 @@ test_that("damage anywhere in any kind of fit is an error or harmless", {
     expect_setequal(outcomes, c("error", "list"))
   }
 })
+
+test_that("a column that repeats the id's number is an identifier under any name", {
+  data <- dosing_records()
+  data$enrolled <- data$id <- data$id^2
+  for (ids in list(data$id, sprintf("P-%05d", data$id))) {
+    data$id <- ids
+    expect_message(model <- quick_model(data), "enrolled", class = "longsynth_withheld")
+    expect_true(all(is.na(one_copy(model)$enrolled)))
+  }
+})
