@@ -29,7 +29,8 @@ check_given <- function(given, model, n, call) {
       call
     )
   }
-  values <- Map(given_column, as.list(given), entries, names(given), MoreArgs = list(call = call))
+  values <- Map(labelled_values, as.list(given), model$shell$forms[names(given)])
+  values <- Map(given_column, values, entries, names(given), MoreArgs = list(call = call))
   values <- lapply(values, rep, length.out = n)
   codes <- Map(function(entry, x) encode(entry$codec, x, 0:n), entries, values)
   beyond <- Map(entries, codes, f = function(entry, x) {
@@ -73,7 +74,10 @@ given_entries <- function(names, model, call) {
   check_column_names(names, visible, "given", call, several = TRUE)
   drawn <- with_role(model$schema, "baseline", "constant")
   derived <- subject_rules(kept$derived, drawn)
-  usable <- intersect(names(visible), c(drawn, vapply(derived, `[[`, "", "column")))
+  # One that sums up the visits is met by drawing whole histories, so it must have few values.
+  is_coarse <- function(x) x$role == "baseline" && margin_is_discrete(x$margin)
+  usable <- c(drawn, vapply(derived, `[[`, "", "column"), names(Filter(is_coarse, kept$columns)))
+  usable <- intersect(names(visible), usable)
   entries <- c(model$schema, kept$columns)[names]
   for (name in names[!names %in% usable | vapply(entries, function(x) is.null(x$margin), TRUE)]) {
     abort_input(
@@ -97,6 +101,15 @@ given_entries <- function(names, model, call) {
     }
   }
   entries
+}
+
+# A labelled column can be given by its labels.
+labelled_values <- function(x, form) {
+  labels <- form$attributes[["labels"]]
+  if (is_text(x) && all(x %in% names(labels)) && !any(x %in% labels)) {
+    x <- unname(labels[as.character(x)])
+  }
+  x
 }
 
 given_column <- function(x, entry, name, call) {

@@ -10,7 +10,8 @@
 #'   other columns are drawn conditional on them. For categories that is exact. For numbers, a
 #'   subject starts from the nearest of up to 100 draws, and a regression corrects for the distance
 #'   left. A category must be one that the model kept, and a number near its range. The
-#'   `event` and `follow_up` are met by drawing whole histories until they fit, which can be slow.
+#'   `event`, `follow_up` and a column that sums up the visits in a few values, such as their
+#'   number, are met by drawing whole histories until they fit, which can be slow.
 #' @param dir A new or empty folder. If it is given, each copy is written there in parts, and is
 #'   never in memory at once. See [large_cohorts].
 #' @param format The parts' format: `"csv"`, or `"parquet"`, which needs the nanoparquet package.

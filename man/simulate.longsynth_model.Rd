@@ -33,7 +33,8 @@ was. By default the stream is used, so \code{\link[=set.seed]{set.seed()}} works
 other columns are drawn conditional on them. For categories that is exact. For numbers, a
 subject starts from the nearest of up to 100 draws, and a regression corrects for the distance
 left. A category must be one that the model kept, and a number near its range. The
-\code{event} and \code{follow_up} are met by drawing whole histories until they fit, which can be slow.}
+\code{event}, \code{follow_up} and a column that sums up the visits in a few values, such as their
+number, are met by drawing whole histories until they fit, which can be slow.}
 
 \item{dir}{A new or empty folder. If it is given, each copy is written there in parts, and is
 never in memory at once. See \link{large_cohorts}.}

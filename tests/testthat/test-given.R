@@ -84,3 +84,13 @@ test_that("how and when follow-up ends can be given, and the rest follows", {
   expect_identical(timed$futime[!duplicated(timed$id)], ends)
   expect_true(all(timed$day <= timed$futime))
 })
+
+test_that("a labelled column can be given by label or by code", {
+  skip_if_not_installed("haven")
+  data <- dosing_records()
+  data$sex <- haven::labelled(data$id %% 2 + 1, c(male = 1, female = 2))
+  model <- quick_model(data)
+  copy <- one_copy(model, given = list(sex = "female"))
+  expect_true(all(unclass(copy$sex) == 2))
+  expect_identical(one_copy(model, given = list(sex = 2)), copy)
+})
