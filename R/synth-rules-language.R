@@ -37,6 +37,7 @@ value_functions <- list(
   stepped = function(x, starts, values) {
     values[replace(findInterval(x, starts), is.na(x), length(values))]
   },
+  calendar = function(x, part, zone = NULL) calendar(x, part, zone),
   refilled = function(old, new) ifelse(is.na(old) | is.na(new), unlabelled(old), unlabelled(new))
 )
 
@@ -51,16 +52,34 @@ history_functions <- function(start) {
     seen <- arrange(which(!is.na(x)))
     x[replace(rep(NA_integer_, length(start)), owner[seen], seen)[owner]]
   }
+  running <- function(f, neutral) {
+    function(x) {
+      parts <- lapply(split(replace(as.double(x), is.na(x), neutral), owner), f)
+      replace(unlist(parts, use.names = FALSE), is.na(x), NA)
+    }
+  }
+  # A subject with no value has no summary.
+  summary <- function(f) {
+    function(x) {
+      x <- as.double(x)
+      counts <- tabulate(owner[!is.na(x)], length(start) - 1L)
+      replace(f(x, counts), counts == 0, NA)[owner]
+    }
+  }
+  sums <- function(x) c(rowsum(x, owner, reorder = FALSE, na.rm = TRUE))
   list(
     previous = previous,
     following = function(x) x[seq_along(x) + 1L],
     diff = function(x) x - previous(x),
     first = function(x) end_value(x, rev),
     last = function(x) end_value(x, identity),
-    cumsum = function(x) {
-      sums <- lapply(split(replace(as.double(x), is.na(x), 0), owner), cumsum)
-      replace(unlist(sums, use.names = FALSE), is.na(x), NA)
-    },
+    cumsum = running(cumsum, 0),
+    cummax = running(cummax, -Inf),
+    cummin = running(cummin, Inf),
+    visit_max = summary(function(x, counts) subject_ends(x, start)$greatest),
+    visit_min = summary(function(x, counts) subject_ends(x, start)$least),
+    visit_sum = summary(function(x, counts) sums(x)),
+    visit_mean = summary(function(x, counts) sums(x) / counts),
     visit_number = function() sequence(diff(start)),
     visit_count = function() diff(start)[owner]
   )

@@ -53,7 +53,8 @@ parse_rule <- function(rule, columns, call) {
   refuse <- function(problem, ...) {
     abort_input(c("The rule {.code {text}} cannot be used.", x = "{problem}"), call, ...)
   }
-  expr <- settle_expression(sides[[length(sides)]], columns, env, refuse)
+  expr <- settle_expression(without_dollars(sides[[length(sides)]]), columns, env, refuse)
+  check_single_values(list(expr), refuse)
   if (length(sides) == 1) {
     return(as_derivation(new_rule(text, expr, declared = TRUE)))
   }
@@ -77,6 +78,31 @@ as_derivation <- function(rule) {
   rule
 }
 
+# In `limits$dose`, `dose` is no column, but in `.data$dose` it is.
+without_dollars <- function(expr) {
+  if (!is.call(expr)) {
+    return(expr)
+  }
+  for (i in which(vapply(as.list(expr), is.call, TRUE))) {
+    expr[[i]] <- without_dollars(expr[[i]])
+  }
+  if (!rlang::is_call(expr, "$")) {
+    return(expr)
+  }
+  member <- as.character(expr[[3]])
+  if (identical(expr[[2]], quote(.data))) as.name(member) else call("[[", expr[[2]], member)
+}
+
+# A longer vector would be recycled over rows that it was not meant for, and saved in the model.
+check_single_values <- function(parts, refuse) {
+  for (part in Filter(function(part) is.atomic(part) && length(part) != 1, parts)) {
+    refuse(sprintf(
+      "It has %d values where it needs one or a column. For a set, use %%in%%.",
+      length(part)
+    ))
+  }
+}
+
 # Replaces the parts that name no column by their values, and other spellings by the usual ones.
 settle_expression <- function(expr, columns, env, refuse) {
   counts_visits <- any(c("visit_number", "visit_count") %in% all.names(expr))
@@ -96,6 +122,8 @@ settle_expression <- function(expr, columns, env, refuse) {
 }
 
 settled_call <- function(name, parts, refuse) {
+  takes_sets <- name %in% c("%in%", "cut", "findInterval", "recoded", "stepped")
+  check_single_values(if (takes_sets) parts[1] else parts, refuse)
   if (name == "if") {
     implied <- call("|", call("!", parts[[1]]), parts[[2]])
     return(if (length(parts) == 2) implied else as.call(c(as.name("ifelse"), parts)))
@@ -129,83 +157,4 @@ check_rule_columns <- function(rule, declared, call) {
   if (!is.null(problem)) {
     abort_input(c("The rule {.code {rule$text}} cannot be used.", x = problem), call)
   }
-}
-
-refuse_rule <- function(rule, problem, call, ...) {
-  abort_input(c("The rule {.code {rule$text}} cannot be used.", x = problem), call, ...)
-}
-
-# Tries the declared rules on the real cohort. A derived column `keeps_gaps` if they are its own.
-tried_rules <- function(rules, cohort, call) {
-  if (!length(rules)) {
-    return(rules)
-  }
-  try_block <- function(block) lapply(rules, try_rule, block, rule_scope(block$start), call)
-  trials <- sum_blocks(cohort$blocks, "Trying the rules", try_block, function(a, b) {
-    Map(rbind, a, b)
-  })
-  Map(rules, trials, f = function(rule, trial) {
-    if (!derives(rule) && sum(trial[, "decided"]) == 0) {
-      refuse_rule(rule, "It is undecided in every real row. Check the types of its columns.", call)
-    }
-    if (sum(trial[, "broken"]) > 0) {
-      warn_broken(rule, sum(trial[, "broken"]), cohort$locate(min(trial[, "first"])), call)
-      rule$text <- paste(rule$text, "(which the real data break)")
-    }
-    list(rule = rule, keeps_gaps = sum(trial[, "gaps"]) > 0)
-  })
-}
-
-try_rule <- function(rule, block, scope, call) {
-  values <- tryCatch(evaluate_rule(rule, block$column, scope), error = function(error) {
-    refuse_rule(rule, "It fails on the real data.", call, parent = error)
-  })
-  if (!length(values) %in% c(1, max(block$start)) || !(derives(rule) || is.logical(values))) {
-    refuse_rule(
-      rule,
-      "It must give {if (derives(rule)) 'a value' else 'TRUE or FALSE'} for each row.",
-      call
-    )
-  }
-  real <- if (derives(rule)) block$column(rule$column)
-  if (all(derives(rule), !is_category(real), !is.logical(values), is_category(values))) {
-    refuse_rule(rule, "It gives categories, but {.val {rule$column}} holds numbers.", call)
-  }
-  broken <- which(if (derives(rule)) differs_from(real, values) else !values)
-  cbind(
-    decided = sum(!is.na(values)),
-    broken = length(broken),
-    first = min(block$origin[broken], Inf),
-    gaps = sum(is.na(real) != is.na(values))
-  )
-}
-
-# Adds one of the tried_rules() to the search (R/synth-structure.R).
-adopt_rule <- function(search, tried, call) {
-  rule <- tried$rule
-  if (!derives(rule)) {
-    return(add_rule(search, rule))
-  }
-  if (!may_derive(search, rule$column, all.vars(rule$expr), fixed = NULL)) {
-    refuse_rule(rule, "{.val {rule$column}} is derived twice, or from itself.", call)
-  }
-  add_derived(search, rule, tried$keeps_gaps)
-}
-
-differs_from <- function(real, values, leeway = 1) {
-  if (is_category(real)) {
-    return(as.character(real) != as.character(if (is.logical(real)) as.logical(values) else values))
-  }
-  abs(as.double(real) - as.double(values)) > leeway * rounding_slack(as.double(real))
-}
-
-warn_broken <- function(rule, n, place, call) {
-  cli::cli_warn(
-    c(
-      "The real data break the rule {.code {rule$text}} in {n} row{?s}, first in {place}.",
-      i = "Synthetic rows will keep to it all the same."
-    ),
-    class = "longsynth_rule_broken",
-    call = call
-  )
 }

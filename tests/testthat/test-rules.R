@@ -124,3 +124,34 @@ test_that("a damaged program is refused", {
   guard$code <- rev(guard$code)
   expect_error(draw_visits(model, draw_subjects(model, 5), guard), "code")
 })
+
+test_that("rules take members of lists, but no vector where one value belongs", {
+  data <- dosing_records()
+  limits <- list(amount = 300, level = list(day = 2))
+  rules <- list(~ amount <= limits$amount, ~ .data$level <= limits$level$day)
+  expect_warning(model <- quick_model(data, rules = rules), class = "longsynth_rule_broken")
+  expect_lte(max(one_copy(model)$level), 2)
+  expect_error(quick_model(data, rules = ~ level <= data$amount), "values where it needs one")
+  expect_error(quick_model(data, rules = level ~ data$level), "values where it needs one")
+  expect_error(quick_model(data, rules = ~ is_dose == c(0, 1)), "use %in%")
+})
+
+test_that("a rule with a label that the data lack gets a warning", {
+  data <- transaction_log()[1:4]
+  expect_warning(
+    quick_model(data, rules = rule_absorbing(type, "Fee")),
+    class = "longsynth_rule_label"
+  )
+  expect_no_warning(quick_model(data, rules = ~ type %in% c(unique(data[[3]]), "refund")))
+})
+
+test_that("running and whole-history summaries pass over missing values", {
+  functions <- history_functions(c(0L, 3L, 5L))
+  x <- c(2, NA, 1, NA, NA)
+  expect_equal(functions$cummax(x), c(2, NA, 2, NA, NA))
+  expect_equal(functions$cummin(x), c(2, NA, 1, NA, NA))
+  expected <- c(visit_max = 2, visit_min = 1, visit_sum = 3, visit_mean = 1.5)
+  for (name in names(expected)) {
+    expect_equal(functions[[name]](x), rep(c(expected[[name]], NA), 3:2))
+  }
+})
