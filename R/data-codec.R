@@ -87,6 +87,9 @@ range_in_ticks <- function(codec, range) {
 
 from_ticks <- function(codec, ticks) ticks * codec$step / codec$power
 
+# Fractions that fill 0 to 1 evenly for any run of whole numbers, and use no random stream.
+evenly_spread <- function(i) (i * (sqrt(5) - 1) / 2) %% 1
+
 encode <- function(codec, x, start, rows = NULL) {
   if (is.null(codec$labels)) {
     return(to_ticks(codec, x, rows))
@@ -103,7 +106,7 @@ encode <- function(codec, x, start, rows = NULL) {
   rare <- if (-1 %in% table) which(codes < 0)
   if (length(rare)) {
     # A rare label passes for a common one: the same throughout a subject, in proportion overall.
-    evenly <- (findInterval(rare - 1L, start) * (sqrt(5) - 1) / 2) %% 1
+    evenly <- evenly_spread(findInterval(rare - 1L, start))
     codes[rare] <- findInterval(evenly, cumsum(codec$share)[-length(codec$share)])
   }
   codes

@@ -3,6 +3,7 @@
 
 redraws <- list(
   per_subject = 4L,
+  patient = 12L,
   found = 40L,
   stalled = 200L,
   hopeless = 5000L,
@@ -50,7 +51,8 @@ draw_until_kept <- function(n, new_subjects, attempt, conditions, sifted, call) 
     if (sifted) {
       who <- rep(who, ceiling(redraws$sifted / length(who)))
     }
-    if (sifted || round %% redraws$per_subject == 0) {
+    # Those who fail for long have a fault that new visits cannot mend.
+    if (sifted || round %% redraws$per_subject == 0 || round > redraws$patient) {
       values <- new_subjects(who)
     }
     round <- round + 1L
@@ -86,7 +88,11 @@ condition_texts <- function(conditions) c(vapply(conditions, `[[`, "", "text"), 
 abort_unmet <- function(texts, call) {
   abort_input(
     c(
-      "{cli::qty(texts)}The rule{?s} {.code {texts}} cannot be met.",
+      if (identical(texts, "given")) {
+        "The values in {.arg given} cannot be met together."
+      } else {
+        "{cli::qty(texts)}The rule{?s} {.code {texts}} cannot be met."
+      },
       i = "Rules must agree with each other and with {.arg given}, and allow values that several
            real subjects have."
     ),

@@ -22,9 +22,10 @@
 #' Rules can use arithmetic, comparisons, `&`, `|`, `!`, `%in%`, `is.na()`, `ifelse()`, `cut()`,
 #' `pmin()`, `pmax()`, rounding, logarithms and the like. These functions work within a subject:
 #' `previous(x)` or `lag(x)` is the latest earlier value that is not missing, and `diff(x)` the
-#' change since then; `first(x)`, `last(x)`, `cumsum(x)`, `visit_number()` and `visit_count()` are
-#' as named. Any part of a rule that names no column is evaluated once, when the model is fitted,
-#' so a saved model holds no environment.
+#' change since then; `visit_max(x)`, `visit_min(x)`, `visit_sum(x)` and `visit_mean(x)` sum up all
+#' of its visits; `first(x)`, `last(x)`, `cumsum(x)`, `cummax(x)`, `cummin(x)`, `visit_number()` and
+#' `visit_count()` are as named. Any part of a rule that names no column is evaluated once, when the
+#' model is fitted, so a saved model holds its value and no environment.
 #'
 #' @section Structure that is found without rules:
 #' What holds exactly in the real data is kept, and [summary()][summary.longsynth_model] lists it:
@@ -34,21 +35,30 @@
 #' * a column that is a copy, recoding, grouping, running total, logarithm, weighted sum or product
 #'   of powers of others, after rounding. Columns that a cluster such as a site shares are
 #'   recodings of it;
+#' * a date's weekday, day, month, year or hour;
+#' * a baseline column that is the greatest, least, total or mean value of a subject's visits;
+#' * a category that two others settle, such as the treatment by sequence and period;
+#' * a column that has one value, or equals another, at certain levels of a third, such as no dose
+#'   under placebo;
 #' * start and stop times that join up, and other columns that repeat an earlier visit;
 #' * an event that is only recorded on a subject's last row;
 #' * columns that only rise or fall, absorbing states and one-way transitions;
-#' * values that are missing at certain levels of another column, or along with it;
+#' * values that are missing at certain levels of another column, along with it, or wherever it has
+#'   a value;
 #' * orderings such as `low <= high`.
 #'
 #' One exception in the data is enough to leave a pattern to the model. So is a pattern that chance
 #' could well explain, or one that rests on too few subjects. Declare it if you know that it holds.
 #'
+#' Rows with one time are ordered by any column that rises with time, such as a counter. The order
+#' that they came in is used only if a running total or a repeated value shows in no other.
+#'
 #' @section How rules are kept:
 #' Derived columns are left out of the fit and computed after the draw. A value that breaks a rule
 #' is drawn again, given all that came before it; only if 40 draws fail is the nearest allowed value
-#' taken. A subject who still breaks a rule is drawn again. Rules that use `last()`, arithmetic on
-#' date-times or durations, or functions of text are kept by that last step alone, which is slower
-#' and favours short histories.
+#' taken. A subject who still breaks a rule is drawn again. Rules that use `last()`, `cummax()`,
+#' `cummin()`, a summary of all visits, arithmetic on date-times or durations, or functions of text
+#' are kept by that last step alone, which is slower and favours short histories.
 #'
 #' @param column A column's name, with or without quotes.
 #' @param min,max The least and greatest values allowed. `NULL` sets no bound.
@@ -167,6 +177,10 @@ forbidden_condition <- function(column, from, to) {
   bquote(!(previous(.(column)) %in% .(from) & .(column) %in% .(to)))
 }
 
+implied_condition <- function(holds, when, only) {
+  if (only) bquote(.(holds) == (.(when))) else bquote(!(.(when)) | .(holds))
+}
+
 missing_condition <- function(column, when, only) {
-  if (only) bquote(is.na(.(column)) == (.(when))) else bquote(!(.(when)) | is.na(.(column)))
+  implied_condition(call("is.na", column), when, only)
 }

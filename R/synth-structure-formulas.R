@@ -15,12 +15,12 @@ find_formulas <- function(search) {
   # A flag can be no factor of a product, and any function of two values is a recoding.
   x <- x[, search$distinct[colnames(x)] > 2 | colSums(x > 0, na.rm = TRUE) == nrow(x), drop = FALSE]
   if (ncol(x) >= 2) {
-    logs <- suppressWarnings(log(x))
-    logs[!is.finite(logs)] <- NA
-    find_dependences(search, logs, TRUE)
-    find_logarithms(search, x, logs)
+    find_dependences(search, finite_only(log(abs(x))), TRUE)
+    find_logarithms(search, x)
   }
 }
+
+finite_only <- function(x) replace(x, !is.finite(x), NA)
 
 # A formula has a value only where its inputs do, so each pattern of missing values is searched
 # among the columns that cover it.
@@ -103,10 +103,9 @@ adopt_formula <- function(search, x, in_logs) {
   }
 }
 
-find_logarithms <- function(search, x, logs) {
+find_logarithms <- function(search, x) {
   for (offset in 0:1) {
-    inner <- if (offset) suppressWarnings(log1p(x)) else logs
-    inner[!is.finite(inner)] <- NA
+    inner <- finite_only(suppressWarnings(if (offset) log1p(x) else log(x)))
     pattern <- function(x) c(crossprod(sin(seq_len(nrow(x))), is.na(x)))
     patterns <- list(pattern(x), pattern(inner))
     for (shared in intersect(patterns[[1]], patterns[[2]])) {
@@ -139,12 +138,13 @@ try_formula <- function(search, name, y, x, terms, in_logs) {
     may_derive(search, name, unlist(lapply(terms, all.vars))),
     search$is_baseline[colnames(x)] >= search$is_baseline[[name]]
   )
-  rows <- which(!is.na(y + rowSums(x)))
+  rows <- which(!is.na(y + rowSums(x)) & (search$some$is_first | !search$is_baseline[[name]]))
   x <- x[rows, , drop = FALSE]
   sampled <- search$sample[rows, name]
   for (weights in if (may_be) fitted_weights(y[rows], x)) {
     base <- c(x %*% weights)
-    fits <- length(fitting_constants(sampled, if (in_logs) exp(base) else base, in_logs)) > 0
+    base <- if (in_logs) sign(sampled) * exp(base) else base
+    fits <- length(fitting_constants(sampled, base, in_logs)) > 0
     if (fits && confirm_formula(search, name, formula_body(terms, weights, in_logs), in_logs)) {
       return(TRUE)
     }
@@ -172,7 +172,7 @@ fitted_weights <- function(y, x) {
   slopes <- fit$coefficients[-1]
   spread <- sum(fit$residuals^2) / (nrow(x) - fit$rank)
   errors <- sqrt(spread * diag(chol2inv(fit$qr, fit$rank)))[-1] + 1e-11 * abs(slopes)
-  Filter(function(weights) all(weights != 0), likely_weights(slopes, errors))
+  Filter(function(weights) any(weights != 0), likely_weights(slopes, errors))
 }
 
 # Sets of weights to try, the plainest first.
@@ -190,7 +190,10 @@ likely_weights <- function(slopes, errors) {
   snap <- function(width, known = numeric()) {
     mapply(plainest, slopes, width * errors, MoreArgs = list(known = known))
   }
-  unique(list(snap(4), snap(4, c(unit_factors, 1 / unit_factors)), snap(2), snap(0.5), snap(0.05)))
+  units <- c(unit_factors, 1 / unit_factors)
+  # Rounding near 0 sways a fit to logarithms by more than its errors say.
+  whole <- if (all(abs(slopes - round(slopes)) < 0.1)) list(round(slopes))
+  unique(c(list(snap(4), snap(4, units)), whole, list(snap(2), snap(0.5), snap(0.05))))
 }
 
 formula_body <- function(terms, weights, in_logs) {
@@ -220,10 +223,12 @@ scaled_product <- function(body, constant) {
 # The constants, to add to `base` or multiply it by, that give `y` after rounding.
 fitting_constants <- function(y, base, multiply) {
   slack <- rounding_slack(y)
-  if (!all(is.finite(base)) || any(multiply & base <= 0 & abs(y - base) > slack)) {
+  if (!all(is.finite(base)) || any(multiply & base == 0 & abs(y) > slack)) {
     return(numeric())
   }
   ends <- if (multiply) {
+    y <- y * sign(base)
+    base <- abs(base)
     c(max(((y - slack) / base)[base > 0], 0), min(((y + slack) / base)[base > 0], Inf))
   } else {
     c(max(y - base) - slack, min(y - base) + slack)
@@ -238,7 +243,7 @@ fitting_constants <- function(y, base, multiply) {
 
 confirm_formula <- function(search, name, body, in_logs) {
   y <- term_numbers(search, name)
-  base <- evaluate_rule(new_rule("", body), search$all$typed, search$scope)
+  base <- expression_values(search, body)
   rows <- which(!is.na(y))
   units <- if (search$is_baseline[[name]]) rows[search$all$is_first[rows]] else rows
   evidence <- (length(units) - length(all.names(body))) * surprise(utils::head(y[units], 1e4))

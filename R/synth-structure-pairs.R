@@ -1,4 +1,4 @@
-# Relations between two columns: recodings, orderings and structural missingness.
+# Relations between two columns: recodings and orderings.
 
 max_steps <- 12L
 
@@ -39,20 +39,10 @@ adopt_recoding <- function(search, name, key) {
   if (any(!may_derive(search, name, inputs), is_source & !any(known))) {
     return(FALSE)
   }
-  rows <- search$all$is_first | !all(search$is_baseline[c(key, name)])
-  x <- plain_values(term_values(search, key))[rows]
-  y <- plain_values(term_values(search, name))[rows]
-  table <- recoding_table(x, y, search$all$owner[rows], search$least)
-  units <- if (search$is_baseline[[name]]) length(search$all$start) - 1L else length(y)
-  if (is.null(table) || !is_convincing(search, (units - table$size) * surprise(y), 2)) {
+  expr <- recoding(search, name, search$terms[[key]], search$is_baseline[[key]])
+  if (is.null(expr)) {
     return(FALSE)
   }
-  expr <- call(
-    if (is.double(x)) "stepped" else "recoded",
-    search$terms[[key]],
-    table$from,
-    table$to
-  )
   text <- sprintf("%s is a function of %s", name, term_text(search, key))
   if (!is_source) {
     return(add_derived(search, new_rule(text, expr, name)))
@@ -62,6 +52,32 @@ adopt_recoding <- function(search, name, key) {
     add_condition(search, text, call("==", as.name(name), expr))
   }
   TRUE
+}
+
+# An expression that gives column `name` from `term`, if there is a convincing one.
+recoding <- function(search, name, term, is_baseline) {
+  per_subject <- is_baseline && search$is_baseline[[name]]
+  rows <- search$all$is_first | !per_subject
+  x <- plain_values(expression_values(search, term))[rows]
+  y <- plain_values(term_values(search, name))[rows]
+  table <- recoding_table(x, y, search$all$owner[rows], search$least)
+  if (is.null(table)) {
+    return(NULL)
+  }
+  units <- if (search$is_baseline[[name]]) length(search$all$start) - 1L else length(y)
+  evidence <- (units - table$size) * surprise(y)
+  if (per_subject) {
+    # Of all the ways to deal the values to the subjects, few make a table of this size.
+    counts <- tabulate(vctrs::vec_group_id(y))
+    ways <- lfactorial(units) - sum(lfactorial(counts))
+    evidence <- max(
+      evidence,
+      ways - table$size * log(length(counts)) - is.double(x) * lchoose(units, table$size - 1)
+    )
+  }
+  if (is_convincing(search, evidence, 2)) {
+    call(if (is.double(x)) "stepped" else "recoded", term, table$from, table$to)
+  }
 }
 
 # For categories, each one's value. For numbers, the starts of the steps and their values, and last
@@ -161,114 +177,7 @@ adopt_ordering <- function(search, low, high, chance) {
 add_ordering <- function(search, low, high, strictly) {
   relate(search, low, high)
   relate(search, high, low)
+  search$orderings <- c(search$orderings, if (!strictly) list(c(low, high)))
   sign <- if (strictly) "<" else "<="
   add_condition(search, paste(low, sign, high), call(sign, as.name(low), as.name(high)))
-}
-
-patchy_columns <- function(search) {
-  names <- intersect(names(which(!search$is_complete)), intersect(search$names, names(search$data)))
-  names[!vapply(names, function(name) "ifelse" %in% rule_heads(search, name), TRUE)]
-}
-
-rule_heads <- function(search, name) {
-  for (rule in search$rules[name %in% names(search$inputs)]) {
-    if (identical(rule$column, name)) {
-      return(as.character(rule$expr[[1]]))
-    }
-  }
-}
-
-# Columns that are never measured at some levels of another.
-find_missing_levels <- function(search) {
-  names <- patchy_columns(search)
-  if (!length(names)) {
-    return()
-  }
-  seen <- 1 - is.na(search$sample[, names, drop = FALSE])
-  keys <- c(names(search$terms)[1:2], search$names)
-  best <- list()
-  for (key in keys[search$distinct[keys] <= 30 | keys == keys[2]]) {
-    x <- search$sample[, key]
-    sums <- rowsum(cbind(1, seen)[!is.na(x), , drop = FALSE], x[!is.na(x)], reorder = FALSE)
-    sizes <- sums[, 1]
-    empty <- sums[, -1, drop = FALSE] == 0 & sizes >= search$least
-    rows <- colSums(empty * sizes)
-    share <- colSums(sums)[-1] / pmax(1, sum(sizes) - rows)
-    evidence <- -rows * log(1 - pmin(share, 0.99))
-    for (j in which(is_convincing(search, evidence) & names != key)) {
-      best[[names[j]]] <- c(best[[names[j]]], rlang::set_names(evidence[j], key))
-    }
-  }
-  for (name in names(best)) {
-    unexplained <- TRUE
-    for (key in utils::head(names(sort(-best[[name]])), 3)) {
-      unexplained <- unexplained & !adopt_missing_levels(search, name, key, unexplained)
-    }
-  }
-}
-
-# Returns the rows that the rule explains. Gaps cluster in subjects, so subjects are the evidence.
-adopt_missing_levels <- function(search, name, key, unexplained) {
-  x <- plain_values(term_values(search, key))
-  missing <- is.na(search$all$typed(name))
-  levels <- sort(setdiff(x[missing], x[!missing]))
-  owner <- search$all$owner
-  level <- match(x, levels)
-  counted <- which(!is.na(level) & unexplained)
-  counted <- counted[!duplicated(owner[counted] * (length(levels) + 1) + level[counted])]
-  subjects <- tabulate(level[counted], length(levels))
-  share <- min(0.99, mean(!missing[is.na(level) & !is.na(x)]))
-  # One level must convince alone; others then need less.
-  evidence <- -subjects * log(1 - share)
-  levels <- levels[evidence >= 6 & subjects >= search$least]
-  if (!any(is_convincing(search, evidence, 2)) || !length(levels) || length(levels) > 100) {
-    return(FALSE)
-  }
-  rows <- x %in% levels
-  only <- identical(rows, missing) && !anyNA(x)
-  when <- call("%in%", search$terms[[key]], levels)
-  text <- sprintf(
-    "%s is missing %swhere %s is %s",
-    name,
-    if (only) "exactly " else "",
-    term_text(search, key),
-    paste(levels, collapse = " or ")
-  )
-  add_condition(search, text, missing_condition(as.name(name), when, only))
-  rows
-}
-
-# Columns that are measured together, or only along with another.
-find_shared_gaps <- function(search) {
-  names <- patchy_columns(search)
-  covered <- search$pairs$covered[names, names, drop = FALSE]
-  together <- covered & t(covered)
-  leader <- max.col(together | diag(length(names)), "first")
-  for (j in which(leader != seq_along(names))) {
-    adopt_shared_gaps(search, names[j], names[leader[j]])
-  }
-  leaders <- unique(leader)
-  pairs <- which(without_implied(covered[leaders, leaders, drop = FALSE], TRUE), arr.ind = TRUE)
-  for (i in seq_len(nrow(pairs))) {
-    adopt_shared_gaps(search, names[leaders[pairs[i, 1]]], names[leaders[pairs[i, 2]]])
-  }
-}
-
-adopt_shared_gaps <- function(search, name, other) {
-  chance <- -log(mean(!is.na(search$sample[, other])))
-  seen <- count_subjects(search$some, !is.na(search$sample[, name]))
-  if (
-    !is_convincing(search, seen * chance * search$all$n / search$some$n, 2) || seen * chance < 2
-  ) {
-    return()
-  }
-  a <- is.na(search$all$typed(name))
-  b <- is.na(search$all$typed(other))
-  evidence <- count_subjects(search$all, !a) * chance
-  if (any(b & !a) || !is_convincing(search, evidence, 2) || !has_subjects(search, b)) {
-    return()
-  }
-  only <- identical(a, b)
-  text <- sprintf("%s is missing %swhere %s is", name, if (only) "exactly " else "", other)
-  add_condition(search, text, missing_condition(as.name(name), call("is.na", as.name(other)), only))
 }

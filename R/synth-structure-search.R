@@ -52,6 +52,7 @@ visit_terms <- function(time) {
   )
 }
 
+# `all`, `some` and `few` are views of every row, the sampled rows and a few whole subjects.
 # `data` has the columns that the model will be fitted to, without their values, and `recipes` say
 # how to make those that are not real. `checks` are conditions that the rules take for granted.
 new_search <- function(block, data, declared, least, excluded) {
@@ -66,11 +67,13 @@ new_search <- function(block, data, declared, least, excluded) {
     least = least,
     all = all,
     some = block_view(block, at),
+    few = block_view(first_subjects(block, 30L)),
     scope = rule_scope(all$start),
     fixed = unlist(declared[c("time", "follow_up", "event")]),
     rules = list(),
     inputs = list(),
     related = list(),
+    orderings = list(),
     hidden = character()
   )
   names <- setdiff(names(data), c(declared$id, declared$time, excluded))
@@ -126,9 +129,11 @@ column_kind <- function(search, name, x) {
   if (is_patchy) "unusable" else "varying"
 }
 
-term_values <- function(search, key) {
-  evaluate_rule(new_rule("", search$terms[[key]]), search$all$typed, search$scope)
+expression_values <- function(search, expr) {
+  evaluate_rule(new_rule("", expr), search$all$typed, search$scope)
 }
+
+term_values <- function(search, key) expression_values(search, search$terms[[key]])
 
 term_numbers <- function(search, key) as_numbers(term_values(search, key))
 

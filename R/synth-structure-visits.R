@@ -13,31 +13,40 @@ find_counters <- function(search) {
   }
 }
 
-# Columns that repeat or add up another's values, matched by a hash of the sampled ones.
+# Columns that repeat or add up another's values.
 find_lags <- function(search) {
   later <- search$some$later
   keys <- intersect(c(search$declared$time, search$names), names(which(!search$is_baseline)))
   if (length(later) < 3) {
     return()
   }
-  weights <- sin(seq_along(later))
-  digest <- function(x) signif(c(crossprod(weights, x)), 9)
   x <- search$sample[, keys, drop = FALSE]
   labels <- lapply(keys[!search$is_number[keys]], function(key) {
     as.character(search$some$typed(key))
   })
   x[, !search$is_number[keys]] <- match(unlist(labels), unique(unlist(labels)), incomparables = NA)
-  now <- x[later, , drop = FALSE]
-  before <- x[later - 1L, , drop = FALSE]
-  centred <- function(x) x - rep(x[1, ], each = nrow(x))
-  each_match <- function(a, b, adopt) {
-    pairs <- which(outer(a, b, `==`) & a != 0 & !diag(length(a)), arr.ind = TRUE)
+  links <- linked_columns(x, later)
+  each_pair <- function(pairs, adopt) {
     for (i in seq_len(nrow(pairs))) {
       adopt(search, keys[pairs[i, 1]], keys[pairs[i, 2]])
     }
   }
-  each_match(digest(centred(now)), digest(centred(before)), adopt_lag)
-  each_match(digest(now - before), digest(now), adopt_running_total)
+  each_pair(links$lags, adopt_lag)
+  each_pair(links$totals, adopt_running_total)
+}
+
+# Pairs of columns of `x` whose first may repeat or add up the second, matched by a hash of the
+# rows that are `later` than another.
+linked_columns <- function(x, later) {
+  digest <- function(x) signif(c(crossprod(sin(seq_along(later)), x)), 9)
+  matches <- function(a, b) which(outer(a, b, `==`) & a != 0 & !diag(length(a)), arr.ind = TRUE)
+  centred <- function(x) x - rep(x[1, ], each = nrow(x))
+  now <- x[later, , drop = FALSE]
+  before <- x[later - 1L, , drop = FALSE]
+  list(
+    lags = matches(digest(centred(now)), digest(centred(before))),
+    totals = matches(digest(now - before), digest(now))
+  )
 }
 
 # Column `start` is column `stop` at the visit before, give or take a constant.
@@ -237,7 +246,7 @@ clock_residuals <- function(view, name, time, rate) {
 # What rounding hid of the value at entry, anywhere that the visits allow.
 clock_phases <- function(view, name, time, rate, tick) {
   ends <- subject_ends(clock_residuals(view, name, time, rate), view$start)
-  evenly <- (seq_along(ends$least) * (sqrt(5) - 1) / 2) %% 1
+  evenly <- evenly_spread(seq_along(ends$least))
   hidden <- ends$greatest - tick / 2 + evenly * (tick - ends$greatest + ends$least)
   pmin(pmax(hidden, -0.499 * tick), 0.499 * tick)[view$owner]
 }

@@ -49,6 +49,8 @@ find_structure <- function(search) {
   finders <- list(
     find_counters,
     find_lags,
+    find_calendar_parts,
+    find_summaries,
     find_formulas,
     find_recodings,
     find_last_row_events,
@@ -58,8 +60,12 @@ find_structure <- function(search) {
     find_one_way_columns,
     find_transitions,
     find_first_values,
+    find_equal_levels,
+    find_tables,
+    find_fixed_levels,
     find_missing_levels,
-    find_shared_gaps
+    find_shared_gaps,
+    find_exclusive_columns
   )
   if (length(search$names)) {
     for (find in finders) {

@@ -199,6 +199,7 @@ fit_by_full_method <- function(data, declared, sampler, least, call) {
   }
   check_loss(call$loss, cohort$columns, call)
   rules <- parse_rules(call$rules, cohort$columns, read$declared, call)
+  cohort <- with_ties_ordered(cohort, read$declared)
   fit <- function(cohort, declared) fit_model(cohort, declared, call$rank, call$loss, call, sampler)
   model <- fit_with_structure(cohort, read$declared, tried_rules(rules, cohort, call), fit, call)
   replace(model, "shell", list(read$shell))

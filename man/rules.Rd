@@ -65,9 +65,10 @@ holds in a row where a missing value leaves it undecided.
 Rules can use arithmetic, comparisons, \code{&}, \code{|}, \code{!}, \code{\%in\%}, \code{is.na()}, \code{ifelse()}, \code{cut()},
 \code{pmin()}, \code{pmax()}, rounding, logarithms and the like. These functions work within a subject:
 \code{previous(x)} or \code{lag(x)} is the latest earlier value that is not missing, and \code{diff(x)} the
-change since then; \code{first(x)}, \code{last(x)}, \code{cumsum(x)}, \code{visit_number()} and \code{visit_count()} are
-as named. Any part of a rule that names no column is evaluated once, when the model is fitted,
-so a saved model holds no environment.
+change since then; \code{visit_max(x)}, \code{visit_min(x)}, \code{visit_sum(x)} and \code{visit_mean(x)} sum up all
+of its visits; \code{first(x)}, \code{last(x)}, \code{cumsum(x)}, \code{cummax(x)}, \code{cummin(x)}, \code{visit_number()} and
+\code{visit_count()} are as named. Any part of a rule that names no column is evaluated once, when the
+model is fitted, so a saved model holds its value and no environment.
 }
 
 \section{Structure that is found without rules}{
@@ -79,24 +80,33 @@ What holds exactly in the real data is kept, and \link[=summary.longsynth_model]
 \item a column that is a copy, recoding, grouping, running total, logarithm, weighted sum or product
 of powers of others, after rounding. Columns that a cluster such as a site shares are
 recodings of it;
+\item a date's weekday, day, month, year or hour;
+\item a baseline column that is the greatest, least, total or mean value of a subject's visits;
+\item a category that two others settle, such as the treatment by sequence and period;
+\item a column that has one value, or equals another, at certain levels of a third, such as no dose
+under placebo;
 \item start and stop times that join up, and other columns that repeat an earlier visit;
 \item an event that is only recorded on a subject's last row;
 \item columns that only rise or fall, absorbing states and one-way transitions;
-\item values that are missing at certain levels of another column, or along with it;
+\item values that are missing at certain levels of another column, along with it, or wherever it has
+a value;
 \item orderings such as \code{low <= high}.
 }
 
 One exception in the data is enough to leave a pattern to the model. So is a pattern that chance
 could well explain, or one that rests on too few subjects. Declare it if you know that it holds.
+
+Rows with one time are ordered by any column that rises with time, such as a counter. The order
+that they came in is used only if a running total or a repeated value shows in no other.
 }
 
 \section{How rules are kept}{
 
 Derived columns are left out of the fit and computed after the draw. A value that breaks a rule
 is drawn again, given all that came before it; only if 40 draws fail is the nearest allowed value
-taken. A subject who still breaks a rule is drawn again. Rules that use \code{last()}, arithmetic on
-date-times or durations, or functions of text are kept by that last step alone, which is slower
-and favours short histories.
+taken. A subject who still breaks a rule is drawn again. Rules that use \code{last()}, \code{cummax()},
+\code{cummin()}, a summary of all visits, arithmetic on date-times or durations, or functions of text
+are kept by that last step alone, which is slower and favours short histories.
 }
 
 \examples{

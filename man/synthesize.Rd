@@ -84,7 +84,8 @@ that is found and kept without them.}
 other columns are drawn conditional on them. For categories that is exact. For numbers, a
 subject starts from the nearest of up to 100 draws, and a regression corrects for the distance
 left. A category must be one that the model kept, and a number near its range. The
-\code{event} and \code{follow_up} are met by drawing whole histories until they fit, which can be slow.}
+\code{event}, \code{follow_up} and a column that sums up the visits in a few values, such as their
+number, are met by drawing whole histories until they fit, which can be slow.}
 }
 \value{
 A data frame with the class, columns and types of \code{data}. It is
