@@ -11,8 +11,10 @@ install_longsynth <- function(fields = "Imports") {
     if ("@CRAN@" %in% getOption("repos")) {
       utils::chooseCRANmirror(ind = 1, local.only = TRUE)
     }
-    # testthat needs fs, which otherwise fails to build without the system's libuv headers.
-    Sys.setenv(USE_BUNDLED_LIBUV = "1")
+    # testthat needs fs, which needs the system's libuv headers unless cmake can build its own.
+    if (nzchar(Sys.which("cmake"))) {
+      Sys.setenv(USE_BUNDLED_LIBUV = "1")
+    }
     utils::install.packages(lacking, Ncpus = 2)
     lacking <- lacking_packages(fields)
     if (length(lacking)) stop("Could not install: ", toString(lacking), call. = FALSE)

@@ -60,17 +60,17 @@ plot_modes <- function(x) {
     variables = "Variables",
     visits = "Visits"
   )
-  is_ordered <- table$mode != "variables"
+  is_line <- table$mode != "variables" & stats::ave(table$position, table$mode, FUN = max) > 1
   in_order <- function(labels) intersect(c(seq_len(max(table$position)), x$variables), labels)
   table$mode <- factor(table$mode, names(modes), modes)
   colours <- c(real = "#1b5e8c", synthetic = "#c8551b")
   breaks <- function(labels) if (length(labels) > 10) pretty(seq_along(labels)) else labels
   mapping <- c(x = "label", y = "median", ymin = "q1", ymax = "q3", colour = "data", group = "data")
-  ggplot2::ggplot(table[is_ordered, ], ggplot2::aes(!!!rlang::syms(mapping))) +
+  ggplot2::ggplot(table[is_line, ], ggplot2::aes(!!!rlang::syms(mapping))) +
     ggplot2::geom_ribbon(ggplot2::aes(fill = !!quote(data)), alpha = 0.2, colour = NA) +
     ggplot2::geom_line() +
     ggplot2::geom_pointrange(
-      data = table[!is_ordered, ],
+      data = table[!is_line, ],
       position = ggplot2::position_dodge(0.5),
       shape = 20,
       show.legend = FALSE
