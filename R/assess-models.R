@@ -1,7 +1,8 @@
 #' Compare an analysis on real and synthetic data
 #'
 #' Fits your model to the real data and to each synthetic copy, and says for each term whether the
-#' two tell the same story. [assess_utility()] does the same for its `models`.
+#' two tell the same story. [assess_utility()] does the same for its `models`. Each copy first gets
+#' the column types and factor levels of `real`, so that the terms agree.
 #'
 #' @inheritParams assess_utility
 #' @inheritParams pool_copies
@@ -87,16 +88,6 @@ refitter <- function(model, recipe, envir) {
   }
 }
 
-# Another tool may return text for a factor, or other levels first, which would change the terms.
-with_real_levels <- function(copy, real, id) {
-  for (name in setdiff(names(Filter(is.factor, as.list(real))), id)) {
-    labels <- as.character(copy[[name]])
-    levels <- union(levels(real[[name]]), stats::na.omit(labels))
-    copy[[name]] <- factor(labels, levels, ordered = is.ordered(real[[name]]))
-  }
-  copy
-}
-
 compare_fits <- function(copies, real, fitter, id, level, call) {
   size <- function(table) if (is.null(id)) nrow(table) else length(unique(table[[id]]))
   ratio <- mean(vapply(copies, size, 1)) / size(real)
@@ -104,7 +95,7 @@ compare_fits <- function(copies, real, fitter, id, level, call) {
   if (nrow(truth) == 0) {
     abort_input("The model has no term with a standard error on {.arg real}.", call)
   }
-  each <- bind_frames(Map(fitter, lapply(copies, with_real_levels, real, id), names(copies)))
+  each <- bind_frames(Map(fitter, lapply(copies, with_real_types, real, id, call), names(copies)))
   pooled <- pool_terms(each, ratio, level)
   pooled <- pooled[match(truth$term, pooled$term), ]
   quantile <- stats::qnorm((1 + level) / 2)
@@ -158,14 +149,20 @@ as_fitters <- function(models, envir, call) {
 }
 
 assess_models <- function(study, fitters, copies, real, call) {
+  if (length(fitters) == 0) {
+    return(NULL)
+  }
+  real <- with_common_references(real, study)
   table <- bind_frames(Map(fitters, names(fitters), f = function(fitter, model) {
     terms <- compare_fits(copies, real, fitter, study$declared$id, 0.95, call)
+    terms <- terms[!names_individuals(terms$term, study), ]
     is_doubtful <- any(abs(terms$z) > 2.5, na.rm = TRUE)
     spread <- if (is_doubtful) half_sample_spread(terms, fitter, real, study, call) else 0
-    data.frame(model, terms, inflation = pmax(spread / terms$real_se, 1, na.rm = TRUE))
+    if (nrow(terms) > 0) {
+      data.frame(model, terms, inflation = pmax(spread / terms$real_se, 1, na.rm = TRUE))
+    }
   }))
-  table <- table[!names_individuals(table$term, study), ]
-  if (NROW(table) == 0) {
+  if (is.null(table)) {
     return(NULL)
   }
   limits <- stats::qt(1 - c(0.005, 0.0002) / nrow(table), 40)
@@ -205,21 +202,42 @@ half_sample_spread <- function(terms, fitter, real, study, call) {
   apply(do.call(cbind, estimates), 1, stats::sd, na.rm = TRUE)
 }
 
+# With a rare category as the reference, the intercept would be one subject's own value.
+with_common_references <- function(real, study) {
+  for (column in Filter(function(column) length(column$rare) > 0, study$columns)) {
+    x <- as.factor(real[[column$name]])
+    if (column$n_common > 0 && !column$ordered && levels(droplevels(x))[1] %in% column$rare) {
+      real[[column$name]] <- factor(x, union(intersect(column$labels[1], levels(x)), levels(x)))
+    }
+  }
+  real
+}
+
 # Whether each term is for one subject or a rare category, as in "siteX" or "factor(site)X:age".
+# Where every level of a column is such, so is the reference, whose terms do not name it.
 names_individuals <- function(terms, study) {
   secrets <- lapply(study$columns, `[[`, "rare")
   secrets[study$declared$id] <- list(as.character(study$real$id))
+  factors <- strsplit(terms, ":", fixed = TRUE)
   hidden <- logical(length(terms))
-  for (name in names(secrets)) {
-    at <- grep(name, terms, fixed = TRUE)
-    for (closer in c("", ")", "`")) {
-      endings <- sprintf("%s%s%s:", name, closer, secrets[[name]])
-      hidden[at] <- hidden[at] |
-        vapply(sprintf("%s:", terms[at]), FUN.VALUE = TRUE, function(term) {
-          colons <- gregexpr(":", term, fixed = TRUE)[[1]]
-          any(vapply(substring(term, 1, colons), function(head) any(endsWith(head, endings)), TRUE))
-        })
+  for (name in names(Filter(length, secrets))) {
+    endings <- sprintf(
+      "%s%s%s:",
+      name,
+      rep(c("", ")", "`"), each = length(secrets[[name]])),
+      secrets[[name]]
+    )
+    named <- Filter(function(k) has_part_ending(terms[k], endings), grep(name, terms, fixed = TRUE))
+    hidden[named] <- TRUE
+    if (length(named) && !isTRUE(study$columns[[name]]$n_common > 0)) {
+      hidden[terms %in% c("(Intercept)", unlist(factors[named]))] <- TRUE
     }
   }
   hidden
+}
+
+has_part_ending <- function(term, endings) {
+  term <- paste0(term, ":")
+  heads <- substring(term, 1, gregexpr(":", term, fixed = TRUE)[[1]])
+  any(vapply(heads, function(head) any(endsWith(head, endings)), TRUE))
 }

@@ -36,7 +36,8 @@ A term that no copy could estimate has no \code{synthetic} value, and an overlap
 }
 \description{
 Fits your model to the real data and to each synthetic copy, and says for each term whether the
-two tell the same story. \code{\link[=assess_utility]{assess_utility()}} does the same for its \code{models}.
+two tell the same story. \code{\link[=assess_utility]{assess_utility()}} does the same for its \code{models}. Each copy first gets
+the column types and factor levels of \code{real}, so that the terms agree.
 }
 \examples{
 copies <- simulate(sequential_trees(quakes), nsim = 5, seed = 1)

@@ -41,13 +41,29 @@ test_that("overlap, agreement and differences have their closed forms", {
   )
 })
 
-test_that("another tool's level order does not change the terms", {
-  found <- compare_models(
-    transform(real, grade = as.character(grade)),
+test_that("another tool's types and level order do not change the terms", {
+  stats::contrasts(real$grade) <- stats::contr.sum(3)
+  copy <- transform(
     real,
-    lm(score ~ grade, real)
+    grade = as.character(grade),
+    arm = factor(arm, c("placebo", "drug")),
+    fever = as.integer(fever),
+    born = format(born),
+    attacks = factor(attacks)
   )
+  found <- compare_models(copy, real, lm(score ~ grade + arm + fever + born + attacks, real))
   expect_equal(found$synthetic, found$real)
+})
+
+test_that("no estimate is one subject's, by way of the reference category", {
+  real$arm[real$id == real$id[1]] <- "a rare arm"
+  models <- list(arm = function(data) lm(age ~ arm, data), own = function(data) {
+    lm(score ~ factor(id) + day, data)
+  })
+  found <- assess_utility(real, real, "id", "day", models = models)$models
+  expect_equal(found$term[found$model == "own"], "day")
+  common <- tapply(real$age, real$arm, mean)[c("drug", "placebo")]
+  expect_lt(min(abs(found$real[1] - common)), 1e-8)
 })
 
 test_that("glm, lme, lmer and coxph fits are refitted", {
