@@ -9,7 +9,7 @@ assess_limits <- list(
   indicators = 5, # of those, the ones that enter correlations
   pairs = 2000, # of columns to correlate
   features = 500, # that a classifier sees
-  gap_errors = 100, # spectral gaps that are resampled
+  gap_errors = 25, # spectral gaps that are resampled
   linked = 10, # subjects needed to prove a shuffle
   shown_subjects = 10 # behind any quantile or curve that is shown
 )

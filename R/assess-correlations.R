@@ -87,21 +87,29 @@ compare_kendall <- function(study, pairs, views) {
   within_budget <- function(cohort, cells) {
     seq_len(max(min(cohort$n, 50), sum(cohort$start[-1] <= cells / (n_pairs + 5 * length(views)))))
   }
-  tau <- function(cohort, subjects = within_budget(cohort, 1e8)) {
-    rows <- sequence(diff(cohort$start)[subjects], cohort$first[subjects])
-    ranks <- lapply(unname(cohort$scores[views]), function(x) {
-      as.double(match(x[rows], sort(unique(x[rows]))))
+  # The ranks of the rows of a cohort's first `subjects`.
+  ranked <- function(cohort, subjects) {
+    rows <- seq_len(cohort$start[length(subjects) + 1])
+    lapply(unname(cohort$scores[views]), function(x) {
+      as.double(vctrs::vec_rank(x[rows], ties = "dense", incomplete = "na"))
     })
-    .Call(ffi_assess_kendall, ranks, pairs, length(rows), thread_count())
   }
-  real <- tau(study$real)
-  copies <- do.call(rbind, lapply(study$copies, tau))
-  sizes <- lengths(lapply(list(study$real, study$copies[[1]]), within_budget, 1e8))
-  halved <- within_budget(study$real, 2e6)
+  tau <- function(ranks) .Call(ffi_assess_kendall, ranks, pairs, length(ranks[[1]]), thread_count())
+  cohorts <- c(list(study$real), study$copies)
+  taus <- do.call(rbind, lapply(cohorts, function(one) tau(ranked(one, within_budget(one, 1e8)))))
+  real <- taus[1, ]
+  copies <- taus[-1, , drop = FALSE]
+  sizes <- lengths(lapply(cohorts[1:2], within_budget, 1e8))
+  halved <- within_budget(study$real, 5e5)
+  ranks <- ranked(study$real, halved)
+  tau_among <- function(subjects) {
+    is_left_out <- !study$real$owner[seq_along(ranks[[1]])] %in% subjects
+    tau(lapply(ranks, replace, is_left_out, NA))
+  }
   null <- do.call(
     rbind,
     lapply(seq_len(max(5, min(30, 200 %/% n_pairs))), function(draw) {
-      halves <- lapply(split(sample(halved), halved %% 2), tau, cohort = study$real)
+      halves <- lapply(split(sample(halved), halved %% 2), tau_among)
       abs(halves[[1]] - halves[[2]]) * sqrt(sum(1 / sizes) * length(halved) / 4)
     })
   )

@@ -67,8 +67,8 @@ released_subjects <- function(study) sum(vapply(study$copies, `[[`, 1, "n"))
 reappearing_share <- function(study, series) {
   people <- study$people
   counts <- Map(series(people), for_copies(study, series), f = function(x, released) {
-    is_own <- !is.na(x) & !duplicated(match(x, x) + as.double(length(x)) * people$owner)
-    is_own <- is_own & holders(x, people$owner) == 1
+    # Only the first row with a value has it as its code.
+    is_own <- !is.na(x) & subjects_per_code(match(x, x), people$owner, length(x)) == 1
     cbind(
       tabulate(people$owner[is_own], people$n),
       tabulate(people$owner[is_own][x[is_own] %in% released], people$n)

@@ -1,13 +1,13 @@
 # The pieces that the assessments' plots share.
 
-source_colours <- c(real = "#1b5e8c", synthetic = "#c8551b")
+plotted_sources <- c("real", "synthetic")
 status_colours <- c(pass = "#2c7a4b", warn = "#b07800", fail = "#b3261e")
 
-source_scale <- function(aesthetics = "colour", labels = names(source_colours)) {
+source_scale <- function(aesthetics = "colour", labels = plotted_sources) {
   ggplot2::scale_colour_manual(
     NULL,
-    values = source_colours,
-    limits = names(source_colours),
+    values = c(real = ink$blue, synthetic = ink$red),
+    limits = plotted_sources,
     labels = labels,
     aesthetics = aesthetics
   )
@@ -30,11 +30,11 @@ top_down <- function(labels, width = 40) {
 }
 
 # The columns `real` and `synthetic` as one `value`, with its source in `data`.
-by_source <- function(table, columns = names(source_colours)) {
+by_source <- function(table, columns = plotted_sources) {
   rest <- table[rep(seq_len(nrow(table)), 2), setdiff(names(table), columns), drop = FALSE]
   long <- data.frame(
     rest,
-    data = rep(names(source_colours), each = nrow(table)),
+    data = rep(plotted_sources, each = nrow(table)),
     value = unlist(table[columns]),
     row.names = NULL
   )
@@ -55,7 +55,7 @@ plot_estimates <- function(table, labels, axis) {
     ggplot2::labs(x = axis, y = NULL)
 }
 
-source_points <- function(x, labels = names(source_colours)) {
+source_points <- function(x, labels = plotted_sources) {
   list(
     ggplot2::geom_point(
       ggplot2::aes(x = {{ x }}, colour = .data$data, shape = .data$data),
@@ -65,7 +65,7 @@ source_points <- function(x, labels = names(source_colours)) {
     ggplot2::scale_shape_manual(
       NULL,
       values = c(real = 16, synthetic = 4),
-      limits = names(source_colours),
+      limits = plotted_sources,
       labels = labels
     )
   )
@@ -94,7 +94,7 @@ plot_agreement <- function(table) {
   ends <- range(table$real, table$synthetic, 0, na.rm = TRUE)
   ggplot2::ggplot(table, ggplot2::aes(.data$real, .data$synthetic)) +
     ggplot2::geom_abline(colour = "grey60") +
-    ggplot2::geom_point(colour = source_colours[["real"]], alpha = 0.6, na.rm = TRUE) +
+    ggplot2::geom_point(colour = ink$blue, alpha = 0.6, na.rm = TRUE) +
     ggplot2::coord_equal(xlim = ends, ylim = ends) +
     ggplot2::labs(x = "Real correlation", y = "Synthetic correlation")
 }

@@ -45,7 +45,7 @@ plot_distance_boxes <- function(x) {
     ggplot2::geom_boxplot(width = 0.5, show.legend = FALSE) +
     ggplot2::facet_wrap("panel", scales = "free_y") +
     ggplot2::expand_limits(y = 0) +
-    ggplot2::scale_x_discrete(limits = names(source_colours), labels = two_sample_labels) +
+    ggplot2::scale_x_discrete(limits = plotted_sources, labels = two_sample_labels) +
     source_scale() +
     ggplot2::labs(x = NULL, y = NULL)
 }
@@ -67,44 +67,6 @@ plot_missing <- function(x) {
   is_complete <- x$missing$real + x$missing$synthetic == 0
   shares <- x$missing[!is_complete | all(is_complete), ]
   plot_estimates(shares, shares$column, "Share missing")
-}
-
-plot_pairs <- function(x) {
-  cells <- x$densities
-  variables <- unique(c(cells$first, cells$second))
-  is_joint <- cells$first != cells$second
-  swapped <- is_joint & cells$data == "synthetic"
-  sides <- c("first", "x", "width", "second", "y", "height")
-  cells[swapped, sides] <- cells[swapped, sides[c(4:6, 1:3)]]
-  panel <- paste(match(cells$first, variables), match(cells$second, variables))
-  cells$density <- cells$share / stats::ave(cells$share, panel, FUN = max)
-  # A histogram on the diagonal is stretched over its row's axis.
-  span <- function(end) stats::ave(cells$y, cells$second, FUN = end)
-  cells$outline <- span(min) + cells$density * (span(max) - span(min))
-  labels <- levels(in_order(variables, 14))
-  cells[c("first", "second")] <- lapply(cells[c("first", "second")], factor, variables, labels)
-  ggplot2::ggplot(cells[is_joint, ], ggplot2::aes(.data$x)) +
-    ggplot2::geom_rect(
-      ggplot2::aes(
-        xmin = .data$x - .data$width / 2,
-        xmax = .data$x + .data$width / 2,
-        ymin = .data$y - .data$height / 2,
-        ymax = .data$y + .data$height / 2,
-        fill = .data$data,
-        alpha = .data$density
-      ),
-      show.legend = FALSE
-    ) +
-    ggplot2::geom_line(ggplot2::aes(y = .data$outline, colour = .data$data), cells[!is_joint, ]) +
-    ggplot2::facet_grid(second ~ first, scales = "free") +
-    ggplot2::scale_x_continuous(
-      NULL,
-      n.breaks = 4,
-      guide = ggplot2::guide_axis(check.overlap = TRUE)
-    ) +
-    ggplot2::scale_y_continuous(NULL, n.breaks = 4) +
-    ggplot2::scale_alpha(range = c(0.12, 1)) +
-    source_scale(c("colour", "fill"))
 }
 
 plot_modes <- function(x) {
@@ -202,7 +164,7 @@ plot_transitions <- function(x) {
 plot_models <- function(x) {
   terms <- x$models[largest_rows(abs(x$models$difference)), ]
   label <- top_down(paste0(terms$model, ": ", terms$term))
-  intervals <- bind_frames(lapply(names(source_colours), function(data) {
+  intervals <- bind_frames(lapply(plotted_sources, function(data) {
     ends <- (terms[paste0(data, c("", "_lower", "_upper"))] - terms$real) / terms$real_se
     data.frame(label, data, rlang::set_names(ends, c("value", "lower", "upper")))
   }))

@@ -34,9 +34,9 @@ compare_estimates <- function(study, items, tally, estimate, distance = function
   copy_sums <- lapply(study$copies, tally)
   copies <- estimate(do.call(rbind, lapply(copy_sums, colSums)))
   first <- copies[rep(1, reference_draws), , drop = FALSE]
-  first_resampled <- estimate(study$copy_weights %*% copy_sums[[1]])
+  first_resampled <- estimate(resampled_sums(study$copy_weights, copy_sums[[1]]))
   copy_scale <- sqrt(1 + study$size_ratio)
-  resampled <- lapply(study$weights, function(weights) estimate(weights %*% sums))
+  resampled <- lapply(study$weights, function(weights) estimate(resampled_sums(weights, sums)))
   undefined <- !distance(real, real) %in% 0
   defined <- function(distances) {
     distances[, undefined] <- NA
@@ -61,6 +61,8 @@ compare_estimates <- function(study, items, tally, estimate, distance = function
     subjects = min(study_outline(study)$subjects)
   )
 }
+
+resampled_sums <- function(weights, sums) dense_product(weights + 0, sums + 0)
 
 # A resampled error is itself uncertain if a few subjects sway the estimate, as long histories do in
 # a small cohort. This is Satterthwaite's count from leaving out each group, scaled so that normal

@@ -80,11 +80,12 @@ mode_quartiles <- function(cohort, ranges) {
   n_groups <- max(1, min(10, length(level) %/% assess_limits$shown_subjects))
   group <- ceiling(rank(level, "keep", "first") / sum(!is.na(level)) * n_groups)
   visit <- sequence(diff(cohort$start))[rows]
+  x <- t(x)
   seen <- which(!is.na(x))
-  at <- row(x)[seen]
+  at <- col(x)[seen]
   positions <- list(
     subjects = group[owner[at]],
-    variables = col(x)[seen],
+    variables = row(x)[seen],
     visits = replace(visit, visit > 50, NA)[at]
   )
   bind_frames(Map(positions, names(positions), f = function(position, mode) {

@@ -16,9 +16,13 @@ bind_frames <- function(frames) {
   if (length(frames)) do.call(rbind, c(frames, make.row.names = FALSE))
 }
 
-# For each code, how many distinct subjects have it.
+# For each code, how many distinct subjects have it. Each subject's entries must be together.
 subjects_per_code <- function(code, owner, n_codes) {
-  tabulate(code[!duplicated(code + as.double(n_codes) * owner)], n_codes)
+  .Call(
+    ffi_assess_holders,
+    list(code = as.integer(replace(code, is.na(code), 0L)), owner = owner),
+    n_codes
+  )
 }
 
 # For each value, how many distinct subjects have it.

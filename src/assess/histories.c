@@ -1,5 +1,7 @@
 #include "assess/histories.h"
 
+#include "base/memory.h"
+
 #include <math.h>
 #include <stdint.h>
 #include <string.h>
@@ -63,5 +65,15 @@ void histories_hash(size_t n_groups, const int *start, size_t n_columns,
       total += row;
     }
     out[group] = (double)(total >> 11);
+  }
+}
+
+void histories_count_holders(size_t n, const int *code, const int *owner, size_t n_codes,
+                             int *out) {
+  int *latest_holder = NEW(int, n_codes + 1);
+  for (size_t c = 0; c < n_codes; c++) out[c] = 0;
+  for (size_t i = 0; i < n; i++) {
+    if (code[i] > 0) out[code[i] - 1] += latest_holder[code[i]] != owner[i];
+    latest_holder[code[i]] = owner[i];
   }
 }

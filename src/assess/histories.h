@@ -23,4 +23,8 @@ void histories_describe(size_t n_subjects, const int *start, const double *value
 void histories_hash(size_t n_groups, const int *start, size_t n_columns,
                     const double *const *columns, double *out);
 
+/* Sets out[c - 1] to the number of owners that have the code c; 0 is no code. An owner's entries
+ * are together, and owners are positive. */
+void histories_count_holders(size_t n, const int *code, const int *owner, size_t n_codes, int *out);
+
 #endif

@@ -75,6 +75,17 @@ SEXP ffi_assess_hash(SEXP columns_, SEXP start_) {
   return out;
 }
 
+SEXP ffi_assess_holders(SEXP entries, SEXP n_codes_) {
+  const size_t n = length_of(field(entries, "code"));
+  const size_t n_codes = as_size(n_codes_, 0, INT_MAX, "n_codes");
+  const int *code = field_integers(entries, "code", n, 0, (int)n_codes);
+  const int *owner = field_integers(entries, "owner", n, 1, INT_MAX);
+  SEXP out = PROTECT(Rf_allocVector(INTSXP, (R_xlen_t)n_codes));
+  histories_count_holders(n, code, owner, n_codes, INTEGER(out));
+  UNPROTECT(1);
+  return out;
+}
+
 static point_set as_point_set(SEXP x, const char *name) {
   require(Rf_isMatrix(x) && length_of(x) > 0, name);
   const double *values = as_doubles(x, ANY_LENGTH, name);

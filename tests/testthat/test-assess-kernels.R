@@ -29,6 +29,14 @@ test_that("hashes ignore the order of rows, but not of columns", {
   expect_identical(hash_rows(list(0)), hash_rows(list(-0)))
 })
 
+test_that("a code's holders are its distinct subjects", {
+  withr::local_seed(1)
+  owner <- sort(sample(30L, 200, TRUE))
+  code <- sample(c(1:6, NA), 200, TRUE)
+  expect_equal(subjects_per_code(code, owner, 7), c(unname(rowSums(table(code, owner) > 0)), 0))
+  expect_error(subjects_per_code(code, owner, 5), "code")
+})
+
 test_that("the routines refuse inconsistent arguments", {
   pair <- list(first = 0L, second = 1L)
   expect_error(.Call(ffi_assess_kendall, list(c(1, 9), c(1, 2)), pair, 2, 1L), "ranks")
