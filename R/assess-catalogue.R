@@ -151,8 +151,8 @@ privacy_measures <- list(
   exact_copies = catalogue_entry(
     "Exact copies",
     0.005,
-    "The share of subjects whose whole record is in the synthetic data. One copy of a record too",
-    "detailed to recur by chance is a failure."
+    "The share of subjects whose whole record, or detailed history under other dates, is in the",
+    "synthetic data. One copy of a record too detailed to recur by chance is a failure."
   ),
   near_copies = catalogue_entry(
     "Near copies",

@@ -23,7 +23,9 @@
 #'   estimates how many people in the population share them.
 #' * `singling_out` (.02): how often a random description that fits one synthetic subject fits this
 #'   person alone.
-#' * `exact_copies` (.005): whole records that reappear, whatever their id.
+#' * `exact_copies` (.005): whole records that reappear, whatever their id, and detailed histories
+#'   that reappear under other dates or baseline values. As an attacker would, the test first undoes
+#'   single-precision rounding, and noise on numbers that take at most 20 values.
 #' * `near_copies` (.01): subjects three times nearer to a synthetic subject than to any other
 #'   person.
 #' * `identifiers` (.005): subjects whose own rare text reappears, as a value or a factor level.
@@ -34,7 +36,8 @@
 #' above twice the tolerance. Besides:
 #'
 #' * Identity risk counts only above `identity_threshold`.
-#' * One exact copy of a record too detailed to recur by chance fails. So do a copy of the whole
+#' * One exact copy of a record too detailed to recur by chance fails. So do several that are
+#'   more detailed than any coincidence, plain records that keep their ids, a copy of the whole
 #'   table, and one reappearing value of a column whose text no two subjects share.
 #' * Near copies can only warn: no distance fails the data unless an attack succeeds with it.
 #'
@@ -45,6 +48,13 @@
 #' Several copies are taken as released together. Copies, rare text, identity and singling out are
 #' checked for every subject. The searches attack a random 4,000 members and 4,000 non-members,
 #' against every synthetic subject, and never hold a matrix of all pairs.
+#'
+#' @section What a pass cannot show:
+#' * A plain record, such as one admission or ten yes-or-no answers, recurs by chance. No test can
+#'   find a few copies of such records under new ids. Among 150 subjects, 5% are usually found from
+#'   about 20 such answers each.
+#' * A subject whose values were all altered a little is no exact copy. It takes about ten of them
+#'   to stand out from the holdout.
 #'
 #' @inheritSection assess_utility Tables
 #' @inheritParams assess_utility
@@ -122,6 +132,7 @@ assess_privacy <- function(
   study <- new_study(copies, real, holdout, declared, call)
   study$people <- bind_cohorts(study[c("real", "holdout")])
   study$is_member <- seq_len(study$people$n) <= study$real$n
+  study$copies <- lapply(study$copies, with_noise_undone, study)
   study$settings <- c(
     attacked_columns(study, listed, call),
     mget(c("sampling_fraction", "false_positive_rate", "identity_threshold")),

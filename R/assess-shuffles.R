@@ -15,7 +15,9 @@ assess_shuffles <- function(study) {
 }
 
 shuffled_columns <- function(copy, study) {
-  links <- if (is_rearrangement(copy, study)) link_subjects(copy, study)
+  links <- if (is_rearrangement(copy, study)) {
+    link_subjects(copy, study) %||% link_in_place(copy, study)
+  }
   if (is.null(links)) {
     return(character())
   }
@@ -55,4 +57,22 @@ link_subjects <- function(copy, study) {
       return(list(real = linked, copy = match(keys$real[linked], keys$copy)))
     }
   }
+}
+
+# Histories of a few yes-or-no answers are nobody's own. They still link subjects if all of them
+# stayed under the same ids, or in the same order, while whole records changed.
+link_in_place <- function(copy, study) {
+  cohorts <- list(real = study$real, copy = copy)
+  keys <- function(names) lapply(cohorts, function(one) hash_rows(one$values[names], one$start))
+  records <- keys(columns_in(study))
+  histories <- keys(columns_in(study, c("time", "varying")))
+  unusual <- copy$n - max(holders(histories$real, seq_len(copy$n)))
+  if (have_same_values(records$real, records$copy) || unusual < assess_limits$linked) {
+    return(NULL)
+  }
+  orders <- list(
+    lapply(cohorts, function(one) order(as.character(one$id), method = "radix")),
+    lapply(cohorts, function(one) order(one$rows[one$first]))
+  )
+  Find(function(links) identical(histories$real[links$real], histories$copy[links$copy]), orders)
 }

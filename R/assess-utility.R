@@ -53,11 +53,18 @@
 #' Up to 500 subjects, an estimate that a few of them sway must be further off to count.
 #' Utility says nothing about privacy: the real data themselves pass.
 #'
+#' @section What a pass cannot show:
+#' Two real samples of `n` subjects differ in a correlation by about `sqrt(2 / n)`, and a loss must
+#' be some four times that to show. So a copy can lose a baseline column's link with the histories,
+#' and still pass, if that correlation is under about .65 with 50 subjects, .4 with 200, or .2 with
+#' 800. Put the associations that matter to you in `models`, and read their intervals.
+#'
 #' @section Tables:
 #' Columns can be numbers, logicals, text, factors, dates, date-times or durations, with missing
-#' values anywhere but in `id` and `time`. They are matched by name. Text is read as numbers or
-#' dates where `real` has those. Columns of names or notes, and those that are empty in every copy,
-#' are listed in `$left_out`.
+#' values anywhere but in `id` and `time`. They are matched by name, and brought to their types in
+#' `real`: text is read as numbers, dates or logicals where `real` has those, and plain numbers as
+#' durations in its units. Columns of names or notes, and those that are empty in every copy, are
+#' listed in `$left_out`.
 #'
 #' Rows can be in any order. But if the real rows are in time order, and a copy keeps each subject's
 #' rows together with time running backwards, that is a violation.

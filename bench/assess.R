@@ -1,7 +1,8 @@
 # The assessments' verdicts on copies whose faults are known: counts of pass / warn / fail.
-# Usage, from the project's root: Rscript bench/assess.R [--splits=20] [--why=TRUE] [cohort ...]
+# Usage, from the project's root: Rscript bench/assess.R [--splits=20] [--why=TRUE]
+#   [--only=pattern] [cohort ...]
 # Sound copies get every split, and faulty ones a quarter. --why counts the measures that object to
-# a sound copy.
+# a sound copy. --only keeps the rows whose names match, such as "privacy" or "synthesize".
 for (file in c("arguments.R", "scoring.R", "varied-cohorts.R")) {
   source(file.path("bench", file))
 }
@@ -92,10 +93,11 @@ splits <- option("splits", 20)
 choices <- c(names(yardstick$cohorts), names(other_cohorts))
 for (name in chosen_names(choices, names(yardstick$cohorts)[1:4])) {
   cohort <- if (name %in% names(other_cohorts)) other_cohorts[[name]]() else load_cohort(name)
-  counts <- unlist(Map(assessments, faults, f = function(assess, faults) {
+  counts <- unlist(Map(assessments, faults, names(faults), f = function(assess, faults, kind) {
+    chosen <- function(rows) rows[grepl(option("only", ""), paste0(kind, ".", names(rows)))]
     c(
-      lapply(sound, count_verdicts, assess, cohort, splits, option("why", FALSE)),
-      lapply(faults, count_verdicts, assess, cohort, ceiling(splits / 4))
+      lapply(chosen(sound), count_verdicts, assess, cohort, splits, option("why", FALSE)),
+      lapply(chosen(faults), count_verdicts, assess, cohort, ceiling(splits / 4))
     )
   }))
   cat("", name, paste(format(names(counts)), counts), sep = "\n")

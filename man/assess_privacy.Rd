@@ -88,7 +88,9 @@ has the same quasi-identifiers and gives at least half of the sensitive values; 
 estimates how many people in the population share them.
 \item \code{singling_out} (.02): how often a random description that fits one synthetic subject fits this
 person alone.
-\item \code{exact_copies} (.005): whole records that reappear, whatever their id.
+\item \code{exact_copies} (.005): whole records that reappear, whatever their id, and detailed histories
+that reappear under other dates or baseline values. As an attacker would, the test first undoes
+single-precision rounding, and noise on numbers that take at most 20 values.
 \item \code{near_copies} (.01): subjects three times nearer to a synthetic subject than to any other
 person.
 \item \code{identifiers} (.005): subjects whose own rare text reappears, as a value or a factor level.
@@ -102,7 +104,8 @@ interval is above the tolerance. It fails if it is further beyond chance, and th
 above twice the tolerance. Besides:
 \itemize{
 \item Identity risk counts only above \code{identity_threshold}.
-\item One exact copy of a record too detailed to recur by chance fails. So do a copy of the whole
+\item One exact copy of a record too detailed to recur by chance fails. So do several that are
+more detailed than any coincidence, plain records that keep their ids, a copy of the whole
 table, and one reappearing value of a column whose text no two subjects share.
 \item Near copies can only warn: no distance fails the data unless an attack succeeds with it.
 }
@@ -116,12 +119,24 @@ checked for every subject. The searches attack a random 4,000 members and 4,000 
 against every synthetic subject, and never hold a matrix of all pairs.
 }
 
+\section{What a pass cannot show}{
+
+\itemize{
+\item A plain record, such as one admission or ten yes-or-no answers, recurs by chance. No test can
+find a few copies of such records under new ids. Among 150 subjects, 5\% are usually found from
+about 20 such answers each.
+\item A subject whose values were all altered a little is no exact copy. It takes about ten of them
+to stand out from the holdout.
+}
+}
+
 \section{Tables}{
 
 Columns can be numbers, logicals, text, factors, dates, date-times or durations, with missing
-values anywhere but in \code{id} and \code{time}. They are matched by name. Text is read as numbers or
-dates where \code{real} has those. Columns of names or notes, and those that are empty in every copy,
-are listed in \verb{$left_out}.
+values anywhere but in \code{id} and \code{time}. They are matched by name, and brought to their types in
+\code{real}: text is read as numbers, dates or logicals where \code{real} has those, and plain numbers as
+durations in its units. Columns of names or notes, and those that are empty in every copy, are
+listed in \verb{$left_out}.
 
 Rows can be in any order. But if the real rows are in time order, and a copy keeps each subject's
 rows together with time running backwards, that is a violation.

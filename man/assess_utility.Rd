@@ -115,12 +115,21 @@ Up to 500 subjects, an estimate that a few of them sway must be further off to c
 Utility says nothing about privacy: the real data themselves pass.
 }
 
+\section{What a pass cannot show}{
+
+Two real samples of \code{n} subjects differ in a correlation by about \code{sqrt(2 / n)}, and a loss must
+be some four times that to show. So a copy can lose a baseline column's link with the histories,
+and still pass, if that correlation is under about .65 with 50 subjects, .4 with 200, or .2 with
+800. Put the associations that matter to you in \code{models}, and read their intervals.
+}
+
 \section{Tables}{
 
 Columns can be numbers, logicals, text, factors, dates, date-times or durations, with missing
-values anywhere but in \code{id} and \code{time}. They are matched by name. Text is read as numbers or
-dates where \code{real} has those. Columns of names or notes, and those that are empty in every copy,
-are listed in \verb{$left_out}.
+values anywhere but in \code{id} and \code{time}. They are matched by name, and brought to their types in
+\code{real}: text is read as numbers, dates or logicals where \code{real} has those, and plain numbers as
+durations in its units. Columns of names or notes, and those that are empty in every copy, are
+listed in \verb{$left_out}.
 
 Rows can be in any order. But if the real rows are in time order, and a copy keeps each subject's
 rows together with time running backwards, that is a violation.

@@ -31,3 +31,14 @@ jitter_columns <- function(data, columns, amount = 0.05) {
   })
   data
 }
+
+# 150 subjects who each answer yes or no at every visit, with a chance of their own.
+answer_cohort <- function(n_visits, from = 0) {
+  id <- rep(1:150, each = n_visits)
+  data.frame(
+    id = from + id,
+    day = seq_len(n_visits),
+    smokes = stats::rbinom(150, 1, 0.4)[id],
+    ill = stats::rbinom(length(id), 1, stats::rbeta(150, 2, 3)[id])
+  )
+}

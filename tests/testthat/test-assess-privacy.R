@@ -90,6 +90,42 @@ test_that("a plain record is a proven copy if it also keeps its id", {
   expect_equal(status(transform(members[1:2, ], id = -id)), "pass")
 })
 
+test_that("leaked subjects fail under shifted dates, or in single precision", {
+  leaked <- nameless(real[real$id %in% unique(real$id)[1:8], ])
+  status <- function(leaked) status_of(attack(rbind(other, leaked)), "exact_copies")
+  expect_equal(status(transform(leaked, day = day + 17, born = born + 17, age = age + 1)), "fail")
+  single <- function(x) readBin(writeBin(x, raw(), size = 4), "double", length(x), size = 4)
+  expect_equal(status(transform(leaked, score = single(score))), "fail")
+})
+
+test_that("yes-or-no records fail if jittered, if they keep their ids, or if long enough", {
+  withr::local_seed(1)
+  members <- answer_cohort(5)
+  verdict <- function(copy, real = members) {
+    assess_privacy(copy, real, answer_cohort(max(real$day), 1000), "id", "day")$verdict
+  }
+  flipped <- transform(members, ill = abs(ill - (runif(750) < 0.03)))
+  expect_equal(verdict(jitter_columns(transform(members, id = -id), c("day", "ill"))), "fail")
+  expect_equal(verdict(flipped), "fail")
+  expect_equal(verdict(rbind(answer_cohort(5, 500), members[members$id <= 8, ])), "fail")
+  long <- answer_cohort(24)
+  leaked <- transform(long[long$id <= 8, ], id = -id)
+  expect_equal(verdict(rbind(answer_cohort(24, 500), leaked), long), "fail")
+  expect_equal(verdict(answer_cohort(24), long), "pass")
+})
+
+test_that("tables that are sorted and numbered alike are not copies", {
+  withr::local_seed(1)
+  sorted <- function() {
+    table <- data.frame(a = sample(4, 300, TRUE), b = sample(2, 300, TRUE))
+    data.frame(id = 1:300, table[order(table$a, table$b), ])
+  }
+  for (trial in 1:5) {
+    found <- assess_privacy(sorted(), sorted(), sorted(), "id")
+    expect_equal(status_of(found, "exact_copies"), "pass")
+  }
+})
+
 test_that("a risk counts only if its whole interval is above the tolerance", {
   status <- function(lower) {
     judge_risks("membership_auc", data.frame(z = 5, excess_lower = lower))$status

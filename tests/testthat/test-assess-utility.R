@@ -43,6 +43,16 @@ test_that("a shuffle of the real data fails, even if no association is lost", {
   expect_equal(shuffled(transform(small, id = -id)), c("pass", NA))
 })
 
+test_that("a shuffled baseline fails even if no history is anybody's own", {
+  withr::local_seed(1)
+  answers <- answer_cohort(3)
+  status <- function(copy) status_of(assess_utility(copy, answers, "id", "day"), "shuffled")
+  swapped <- swap_baselines(answers, "smokes")
+  expect_equal(status(swapped[sample(450), ]), "fail")
+  expect_equal(status(transform(swapped, id = sample(150)[id])), "fail")
+  expect_equal(status(transform(answers, id = sample(150)[id])), "pass")
+})
+
 test_that("detection finds rough histories, and is below a half for the real data themselves", {
   withr::local_seed(1)
   expect_gt(value_of(assess(jitter_columns(other, "score", 0.7)), "detection"), 0.7)
@@ -163,6 +173,18 @@ test_that("dates held as text are compared as dates", {
   as_text <- function(data) transform(data, born = format(born), day = format(.Date(day)))
   found <- assess_utility(as_text(other), as_text(real), "id", "day")
   expect_equal(found$hellinger$distance, independent$hellinger$distance)
+})
+
+test_that("other tools' types are brought to the real ones", {
+  plain <- function(x, like) plain_column(x, like, "x", "synthetic", NULL)
+  expect_equal(plain(c("True", "false", ""), TRUE), c("TRUE", "FALSE", NA))
+  expect_equal(plain(c(TRUE, FALSE), 0:1), c(1, 0))
+  expect_equal(plain(3, as.difftime(1, units = "weeks")), 3)
+  evening <- as.POSIXct("2020-06-01 22:30:15", "America/Toronto")
+  expect_equal(plain(evening, Sys.Date()), as.double(as.Date("2020-06-01")))
+  expect_identical(plain("2020-06-01 22:30:15", evening), as.double(evening))
+  expect_identical(plain("2020-06-02T02:30:15Z", evening), as.double(evening))
+  expect_identical(plain("2020-06-01", evening), as.double(trunc(evening, "days")))
 })
 
 test_that("labelled columns and detection limits are compared as what they stand for", {
