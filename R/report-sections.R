@@ -105,6 +105,7 @@ utility_section <- function(x, progress) {
     ),
     titled("Numbers: median (quartiles)", numbers_for_display(x$numbers)),
     titled("Model estimates (standard errors)", models_for_display(x$models)),
+    inflation_note(x$models),
     report_figures(x, utility_plots(), progress)
   )
 }
@@ -164,6 +165,18 @@ models_for_display <- function(terms) {
   )
 }
 
+# Without it, a pass beside intervals that do not overlap would look like a mistake.
+inflation_note <- function(terms) {
+  if (any(terms$inflation > 1.25)) {
+    note <- paste(
+      "Between samples of real subjects, these estimates vary up to %.1f times as much as their",
+      "standard errors say, as happens when a model takes a subject's visits as independent.",
+      "The status allows for that; the overlap and agreement do not."
+    )
+    html_tag("p", html_tag("small", sprintf(note, max(terms$inflation))))
+  }
+}
+
 signature_section <- function() {
   html_tag(
     "section",
@@ -171,6 +184,7 @@ signature_section <- function() {
     html_tag("h2", "What this report does not show"),
     html_list(c(
       "A privacy pass means that these attacks failed, not that every attack must.",
+      "A copy of a very plain record cannot be told from a coincidence.",
       "Synthetic data that pass are not thereby differentially private.",
       "They are meant to reveal facts about the population, which may themselves be sensitive.",
       "A utility pass covers the measures above. Confirm an important finding on the real data.",

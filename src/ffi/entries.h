@@ -7,6 +7,7 @@ SEXP ffi_assess_pair_sums(SEXP columns, SEXP pairs, SEXP rows, SEXP threads);
 SEXP ffi_assess_kendall(SEXP ranks, SEXP pairs, SEXP n_rows, SEXP threads);
 SEXP ffi_assess_histories(SEXP values, SEXP start);
 SEXP ffi_assess_hash(SEXP columns, SEXP start);
+SEXP ffi_assess_holders(SEXP entries, SEXP n_codes);
 SEXP ffi_assess_nearest(SEXP queries, SEXP candidates, SEXP threads);
 
 SEXP ffi_simd_choose(SEXP most);

@@ -32,11 +32,17 @@ test_that("the report is one self-contained page, verdict first, with users' tex
 })
 
 test_that("no plot draws one subject's extreme or category", {
+  expect_lt(max(utility$densities[c("x", "y")]), 1e4)
   for (what in names(utility_plots())) {
     drawn <- plot(utility, what)$data
     expect_lt(max(abs(unlist(Filter(is.double, drawn))), na.rm = TRUE), 1e4)
     expect_no_match(unlist(lapply(drawn, as.character)), "zzplanted")
   }
+})
+
+test_that("standard errors that are too small are pointed out", {
+  expect_match(inflation_note(data.frame(inflation = c(1, 2.34))), "up to 2.3 times")
+  expect_null(inflation_note(data.frame(inflation = 1.1)))
 })
 
 test_that("half an assessment is no pass", {
