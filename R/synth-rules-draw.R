@@ -192,7 +192,7 @@ broken_conditions <- function(conditions, draft, given) {
       broken[given$is_extreme | rule$bounds %in% names(given$values), i] <- FALSE
     }
   }
-  for (name in setdiff(names(given$values), names(given$places))) {
+  for (name in names(given$values)) {
     differs <- !same_values(draft$columns[[name]][first_rows(start)], given$values[[name]])
     broken[differs, ncol(broken)] <- TRUE
   }

@@ -102,7 +102,7 @@ as_written <- function(search, key, values) {
 find_fixed_levels <- function(search) {
   x <- search$sample[, open_columns(search), drop = FALSE]
   usual <- vapply(colnames(x), function(name) c(most_common(x[!is.na(x[, name]), name]), NA)[1], 0)
-  flags <- x == rep(usual, each = nrow(x))
+  flags <- x == rep(unname(usual), each = nrow(x))
   flags <- flags[, colMeans(flags & !is.na(flags)) >= 0.05, drop = FALSE]
   keys <- without_outcomes(search, level_terms(search))
   keys <- utils::head(keys, max(5, 5000 %/% max(1, ncol(flags))))

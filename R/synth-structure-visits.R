@@ -40,7 +40,7 @@ find_lags <- function(search) {
 linked_columns <- function(x, later) {
   digest <- function(x) signif(c(crossprod(sin(seq_along(later)), x)), 9)
   matches <- function(a, b) which(outer(a, b, `==`) & a != 0 & !diag(length(a)), arr.ind = TRUE)
-  centred <- function(x) x - rep(x[1, ], each = nrow(x))
+  centred <- function(x) x - rep(unname(x[1, ]), each = nrow(x))
   now <- x[later, , drop = FALSE]
   before <- x[later - 1L, , drop = FALSE]
   list(

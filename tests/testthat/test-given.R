@@ -94,3 +94,14 @@ test_that("a labelled column can be given by label or by code", {
   expect_true(all(unclass(copy$sex) == 2))
   expect_identical(one_copy(model, given = list(sex = 2)), copy)
 })
+
+test_that("an entry date can be given, and starts the visits", {
+  data <- transaction_log()[1:4]
+  data$entry <- ave(data$day, data$id, FUN = min)
+  dates <- as.Date("2020-06-01") + 0:49
+  copy <- one_copy(quick_model(data), given = list(entry = dates))
+  expect_identical(copy$day[!duplicated(copy$id)], dates)
+  expect_identical(copy$entry, ave(copy$day, copy$id, FUN = min))
+  late <- list(entry = max(data$day) + 30)
+  expect_error(one_copy(quick_model(data), given = late, n = 500), "cannot be met")
+})
