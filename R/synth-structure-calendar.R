@@ -69,18 +69,28 @@ adopt_calendar_part <- function(search, name, date, part, zone) {
   is_shared <- subjects_with(x, sort(unique(x)), search$all$owner) >= search$least
   is_possible <- may_derive(search, name, date) &&
     (!length(unseen) || (!is.null(cyclic) && all(is_shared)))
-  expr <- if (is_possible) recoding(search, name, term, search$is_baseline[[date]])
+  expr <- if (is_possible) {
+    shifted_term(search, name, term, x) %||%
+      recoding(search, name, term, search$is_baseline[[date]])
+  }
   if (is.null(expr)) {
     return()
-  }
-  shift <- if (search$is_number[[name]]) term_numbers(search, name) - x
-  if (length(unique(shift[!is.na(x)])) == 1 && identical(is.na(shift), is.na(x))) {
-    expr <- plus_constant(term, shift[!is.na(x)][1])
   }
   text <- sprintf("%s follows from the %s of %s", name, part, date)
   add_derived(search, new_rule(text, expr, name))
   if (length(unseen)) {
     text <- sprintf("%s keeps to the %ss that the real data have", date, part)
     add_condition(search, text, call("%in%", term, sort(unique(x))))
+  }
+}
+
+# If column `name` is the term's values `x` plus a constant, no table of them is needed.
+shifted_term <- function(search, name, term, x) {
+  shift <- if (search$is_number[[name]]) term_numbers(search, name) - x
+  constant <- unique(shift[!is.na(x)])
+  units <- x[!is.na(x) & (search$all$is_first | !search$is_baseline[[name]])]
+  holds <- length(constant) == 1 && identical(is.na(shift), is.na(x))
+  if (holds && is_convincing(search, length(units) * surprise(units), 2)) {
+    plus_constant(term, constant)
   }
 }

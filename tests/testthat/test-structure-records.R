@@ -43,6 +43,10 @@ test_that("parts of the calendar follow their date", {
   copy <- one_copy(quick_model(data))
   expect_equal(copy[4:6], parts(copy$day))
 
+  few <- transform(data[data$id <= 8, 1:2], month = as.POSIXlt(day)$mon + 1L)
+  copy <- one_copy(quick_model(few))
+  expect_identical(copy$month, as.POSIXlt(copy$day)$mon + 1L)
+
   weekend <- function(day) format(day, "%u") > "5"
   copy <- one_copy(quick_model(data[!weekend(data$day), ]))
   expect_equal(copy[4:6], parts(copy$day))
