@@ -78,6 +78,7 @@ static const R_CallMethodDef entries[] = {ENTRY(ffi_assess_pair_sums, 4),
                                           ENTRY(ffi_update_leaves, 3),
                                           ENTRY(ffi_draw_subjects, 5),
                                           ENTRY(ffi_draw_visits, 5),
+                                          ENTRY(ffi_step_columns, 1),
                                           ENTRY(ffi_tree_nodes, 2),
                                           ENTRY(ffi_tree_grow, 4),
                                           {NULL, NULL, 0}};

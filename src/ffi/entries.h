@@ -88,6 +88,7 @@ SEXP ffi_update_trends(SEXP layout, SEXP steps, SEXP sums, SEXP threads);
 SEXP ffi_update_leaves(SEXP layout, SEXP steps, SEXP sums);
 SEXP ffi_draw_subjects(SEXP layout, SEXP steps, SEXP n, SEXP seed, SEXP threads);
 SEXP ffi_draw_visits(SEXP layout, SEXP steps, SEXP subjects, SEXP seed, SEXP threads);
+SEXP ffi_step_columns(SEXP layout);
 
 SEXP ffi_tree_nodes(SEXP tree, SEXP x);
 SEXP ffi_tree_grow(SEXP x, SEXP y, SEXP group, SEXP rules);

@@ -194,3 +194,12 @@ SEXP ffi_draw_visits(SEXP layout_, SEXP steps_, SEXP subjects, SEXP seed, SEXP t
   UNPROTECT(1);
   return out;
 }
+
+/* The column that each step belongs to, from 1. */
+SEXP ffi_step_columns(SEXP layout_) {
+  const layout *l = as_layout(layout_);
+  const step_role *roles = layout_roles(l);
+  SEXP out = Rf_allocVector(INTSXP, (R_xlen_t)l->n_steps);
+  for (size_t i = 0; i < l->n_steps; i++) INTEGER(out)[i] = (int)roles[i].column + 1;
+  return out;
+}
