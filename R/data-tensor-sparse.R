@@ -34,7 +34,7 @@ sparse_tensor <- function(
   call <- environment()
   absent <- rlang::arg_match(absent)
   positions <- read_positions(if (!missing(index)) index, call)
-  n <- length(positions$columns[[1]])
+  n <- nrow(positions$index)
   if (
     missing(values) || !(is.numeric(values) || is.logical(values)) || !length(values) %in% c(1, n)
   ) {
@@ -43,14 +43,13 @@ sparse_tensor <- function(
       call
     )
   }
-  dim <- checked_sparse_dim(dim %||% positions$dim, positions$columns, call)
-  index <- matrix(as.integer(unlist(positions$columns, use.names = FALSE)), n, length(dim))
-  given <- sparse_order(dim, index)
-  index <- index[given, , drop = FALSE]
-  check_distinct_cells(index, given, call)
+  dim <- checked_sparse_dim(dim, positions, call)
+  sorted <- sorted_cells(dim, positions$index)
+  check_distinct_cells(sorted, call)
+  given <- sorted$order
   structure(
     list(
-      index = index,
+      index = unname(positions$index[given, , drop = FALSE]),
       values = rep_len(as.double(values), n)[given],
       given = given,
       dim = dim,
@@ -70,25 +69,29 @@ read_positions <- function(index, call) {
     )
   }
   check_tensor_dim(rep(1, ncol(index)), "index", call)
-  columns <- as.list(as.data.frame(index))
-  columns <- lapply(columns, function(column) {
+  modes <- seq_len(ncol(index))
+  columns <- if (is.matrix(index)) lapply(modes, function(mode) index[, mode]) else as.list(index)
+  columns <- lapply(unname(columns), function(column) {
     if (is.character(column)) factor(column, unique(column)) else column
   })
   dimnames <- stats::setNames(lapply(columns, levels), if (is.data.frame(index)) names(index))
   columns <- lapply(columns, function(column) if (is.factor(column)) as.integer(column) else column)
-  for (mode in seq_along(columns)) {
+  largest <- vapply(modes, FUN.VALUE = 0, function(mode) {
     check_positions(columns[[mode]], .Machine$integer.max, mode, call)
-  }
+  })
+  is_plain <- is.integer(index) && !is.object(index)
   list(
-    columns = columns,
-    dim = pmax(vapply(columns, max, 0, 0), lengths(dimnames)),
+    index = if (is_plain) index else do.call(cbind, lapply(columns, as.integer)),
+    largest = largest,
     dimnames = if (is.data.frame(index) || any(lengths(dimnames) > 0)) dimnames
   )
 }
 
+# Returns the largest.
 check_positions <- function(positions, size, mode, call) {
-  fine <- is.numeric(positions) &&
-    isTRUE(min(positions, 1) == 1 && max(positions, 1) <= size) &&
+  largest <- if (is.numeric(positions)) max(positions, 0)
+  fine <- isTRUE(largest <= size) &&
+    min(positions, 1) == 1 &&
     (is.integer(positions) || all(positions == trunc(positions)))
   if (!fine) {
     inside <- if (is.numeric(positions)) positions >= 1 & positions <= size & positions %% 1 == 0
@@ -102,38 +105,32 @@ check_positions <- function(positions, size, mode, call) {
       )
     }
   }
+  largest
 }
 
-checked_sparse_dim <- function(dim, columns, call) {
+checked_sparse_dim <- function(dim, positions, call) {
+  largest <- positions$largest
+  dim <- dim %||% pmax(largest, if (is.null(positions$dimnames)) 0 else lengths(positions$dimnames))
   most <- .Machine$integer.max
-  if (length(dim) != length(columns) || !all(vapply(dim, is_whole_number, TRUE, 1, most))) {
+  if (length(dim) != length(largest) || !all(vapply(dim, is_whole_number, TRUE, 1, most))) {
     abort_input(
       "{.arg dim} must give a size from 1 to {format_count(most)} for each of the
-       {length(columns)} columns of {.arg index}.",
+       {length(largest)} columns of {.arg index}.",
       call
     )
   }
-  for (mode in seq_along(dim)) {
-    check_positions(columns[[mode]], dim[[mode]], mode, call)
+  for (mode in which(largest > unlist(dim))) {
+    check_positions(positions$index[, mode], dim[[mode]], mode, call)
   }
   as.integer(unlist(dim))
 }
 
-# The rows of a sorted index that the next one repeats.
-repeated_cells <- function(sorted) {
-  same <- seq_len(max(nrow(sorted) - 1, 0))
-  for (mode in seq_len(ncol(sorted))) {
-    same <- same[sorted[same, mode] == sorted[same + 1L, mode]]
-  }
-  same
-}
-
-check_distinct_cells <- function(sorted, given, call) {
-  same <- repeated_cells(sorted)
-  if (length(same)) {
+check_distinct_cells <- function(sorted, call) {
+  if (length(sorted$repeated)) {
+    rows <- sorted$order[sorted$repeated[1] + 0:1]
     abort_input(
       c(
-        "Rows {given[same[1]]} and {given[same[1] + 1]} of {.arg index} are the same cell.",
+        sprintf("Rows %d and %d of {.arg index} are the same cell.", rows[1], rows[2]),
         i = "Combine their values, for example with {.fn aggregate}."
       ),
       call

@@ -22,12 +22,34 @@ sparse_layout <- function(dim, index, outer = order(dim)) {
 }
 
 # The order in which a sparse tensor's cells are listed.
-sparse_order <- function(dim, index) {
+sparse_order <- function(dim, index) order_by(cell_keys(dim, index))
+
+order_by <- function(keys) do.call(order, c(keys, method = "radix"))
+
+# What cells are sorted by: one number each, if it fits an integer.
+cell_keys <- function(dim, index) {
   strides <- cumprod(c(1, sort(dim)))[order(order(dim))]
   if (sum(strides * dim) <= .Machine$integer.max) {
-    return(order(as.integer(index %*% strides), method = "radix"))
+    return(list(as.integer(index %*% strides)))
   }
-  do.call(order, c(lapply(rev(order(dim)), function(mode) index[, mode]), method = "radix"))
+  lapply(rev(order(dim)), function(mode) index[, mode])
+}
+
+# The sparse_order() of the cells, and the places in it that the next one has `repeated`.
+sorted_cells <- function(dim, index) {
+  keys <- cell_keys(dim, index)
+  order <- order_by(keys)
+  is_distinct <- length(keys) == 1 && !is.unsorted(keys[[1]][order], strictly = TRUE)
+  list(order = order, repeated = if (!is_distinct) repeated_cells(index[order, , drop = FALSE]))
+}
+
+# The rows of a sorted index that the next one repeats.
+repeated_cells <- function(sorted) {
+  same <- seq_len(max(nrow(sorted) - 1, 0))
+  for (mode in seq_len(ncol(sorted))) {
+    same <- same[sorted[same, mode] == sorted[same + 1L, mode]]
+  }
+  same
 }
 
 new_tensor <- function(layout, value, weight = NULL, absent_zero = FALSE) {
