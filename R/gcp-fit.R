@@ -60,6 +60,8 @@
 #'   * `factors`: one matrix per mode, with columns of length 1;
 #'   * `weights`: the size of each component, largest first;
 #'   * `objective`: the loss plus the penalties, and its `trace` over the iterations;
+#'   * `iterations`: how many each solver took. The search for a start is not counted, and can
+#'     leave them little to do;
 #'   * `converged`: whether the solver stopped for lack of progress, rather than of iterations.
 #' @seealso `vignette("gcp")`
 #' @references
@@ -182,6 +184,8 @@ new_gcp_fit <- function(run, problem, x, spec) {
       least = problem$least,
       converged = run$converged,
       solver = run$solver,
+      iterations = run$iterations,
+      searched = isTRUE(run$searched),
       losses = problem$tensor$losses,
       assignment = problem$tensor$assignment,
       nonnegative = rep_len(spec$nonnegative, length(factors)),

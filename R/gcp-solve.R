@@ -37,6 +37,7 @@ gcp_solve <- function(
   }
   run$objective <- run$trace[length(run$trace)]
   run$solver <- solver
+  run$iterations <- stats::setNames(length(run$trace) - 1L, solver)
   run
 }
 
@@ -45,12 +46,13 @@ gcp_solve <- function(
 gcp_descend <- function(problem, factors, tolerance, iterations) {
   sweeps <- min(iterations, if (problem$barrier) 5L else 1L)
   first <- gcp_solve(problem, factors, "als", sweeps, if (problem$barrier) 3 * tolerance else 0)
-  left <- iterations - (length(first$trace) - 1L)
+  left <- iterations - first$iterations[[1]]
   if (left == 0 || (first$converged && problem$barrier)) {
     return(first)
   }
   run <- gcp_solve(problem, first$factors, "lbfgs", left, tolerance)
   run$trace <- c(first$trace, run$trace[-1])
+  run$iterations <- c(first$iterations, run$iterations)
   run$curvature <- first$curvature
   run
 }

@@ -5,7 +5,8 @@ fit_problem <- function(problem, rank, solver, starts, init, control) {
     factors <- init %||% find_start(problem, rank, weights, starts, control$rescues)
     # The search has taken ALS as far as it pays, except before a barrier.
     is_warm <- solver == "auto" && is.null(init) && !problem$barrier
-    finish_fit(problem, factors, if (is_warm) "lbfgs" else solver, control)
+    run <- finish_fit(problem, factors, if (is_warm) "lbfgs" else solver, control)
+    c(run, searched = is.null(init) && !needs_sampling(problem$tensor))
   })
 }
 

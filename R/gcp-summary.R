@@ -39,7 +39,6 @@ describe_gcp <- function(fit) {
   by_mode <- function(label, values) {
     if (any(values > 0)) sprintf("%s: %s", label, toString(signif(values, 3)))
   }
-  solver <- c(als = "ALS", lbfgs = "L-BFGS", adam = "Adam")[[fit$solver]]
   c(
     sprintf(
       "A rank-%d GCP decomposition of a %s tensor",
@@ -51,14 +50,23 @@ describe_gcp <- function(fit) {
     by_mode("Ridge by mode", fit$ridge),
     by_mode("Smoothness by mode", fit$smooth),
     sprintf(
-      "%s at iteration %d, by %s; objective %.7g",
+      "%s after %s; objective %.7g",
       if (fit$converged) "Converged" else "Not converged",
-      length(fit$trace) - 1L,
-      solver,
+      describe_stages(fit),
       fit$objective
     ),
     if (!fit$converged) "Allow more with gcp_control(iterations = ), or go on with init = ."
   )
+}
+
+# The search for a start often does nearly all of the work.
+describe_stages <- function(fit) {
+  steps <- fit$iterations
+  units <- c(als = "sweep", lbfgs = "iteration", adam = "epoch")[names(steps)]
+  als <- if (is_quadratic(fit)) "ALS" else "Newton steps"
+  solvers <- c(als = als, lbfgs = "L-BFGS", adam = "Adam")[names(steps)]
+  stages <- sprintf("%d %s%s of %s", steps, units, ifelse(steps == 1, "", "s"), solvers)
+  paste(c(if (fit$searched) "a search for a start", stages), collapse = ", then ")
 }
 
 #' @export

@@ -62,6 +62,8 @@ A fit of class \code{longsynth_gcp}, with \link[=fitted.longsynth_gcp]{fitted()}
 \item \code{factors}: one matrix per mode, with columns of length 1;
 \item \code{weights}: the size of each component, largest first;
 \item \code{objective}: the loss plus the penalties, and its \code{trace} over the iterations;
+\item \code{iterations}: how many each solver took. The search for a start is not counted, and can
+leave them little to do;
 \item \code{converged}: whether the solver stopped for lack of progress, rather than of iterations.
 }
 }

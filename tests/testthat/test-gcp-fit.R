@@ -207,6 +207,16 @@ test_that("a seed fixes the fit on any number of threads, and the input is untou
   expect_identical(x, before)
 })
 
+test_that("print() names the stages that a fit went through", {
+  fit <- gcp(HairEyeColor, 2, "poisson", seed = 1)
+  expect_identical(sum(fit$iterations), length(fit$trace) - 1L)
+  expect_output(print(fit), "after a search for a start, then [0-9]+ sweeps? of Newton steps")
+  case <- planted(c(10, 8, 6), 3)
+  start <- planted(c(10, 8, 6), 3, seed = 2)$factors
+  fit <- gcp(case$x, 3, init = start, control = gcp_control(iterations = 3))
+  expect_output(print(fit), "after 1 sweep of ALS, then 2 iterations of L-BFGS;")
+})
+
 test_that("a fit says when it ran out of iterations, and can go on", {
   case <- planted(c(10, 8, 6), 3)
   start <- planted(c(10, 8, 6), 3, seed = 2)$factors
