@@ -172,6 +172,12 @@ assess_utility <- function(
 #' @param x,object A result of [assess_utility()] or [assess_privacy()].
 #' @param ... Not used.
 #' @returns `print()` returns `x` invisibly. `summary()` returns its data frame of `measures`.
+#' @references
+#' Karimian Sichani, E. (2024). *Development and Analysis of Markov Chains on Manifolds*.
+#' PhD thesis, University of Ottawa, section 4.4.
+#'
+#' El Emam, K., Mosquera, L. and Bass, J. (2020). Evaluating identity disclosure risk in fully
+#' synthetic health data. *Journal of Medical Internet Research*, 22(11), e23139.
 #' @examples
 #' utility <- assess_utility(quakes[1:500 * 2, ], quakes[1:500 * 2 - 1, ], seed = 1)
 #' utility

@@ -58,6 +58,7 @@
 #' Files get their names only once all are whole. With the default `part_size`, they hold the copy
 #' that the same seed gives in memory.
 #'
+#' @inherit synthesizer references
 #' @examples
 #' real <- tempfile()
 #' dir.create(real)

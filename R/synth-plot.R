@@ -6,6 +6,12 @@
 #'   shows how strongly each GCP component moves each column's values and missing values.
 #' @param ... Not used.
 #' @returns A ggplot.
+#' @references
+#' Karimian Sichani, E. (2024). *Development and Analysis of Markov Chains on Manifolds*.
+#' PhD thesis, University of Ottawa, chapter 4.
+#'
+#' Hong, D., Kolda, T. G. and Duersch, J. A. (2020). Generalized canonical polyadic tensor
+#' decomposition. *SIAM Review*, 62(1), 133--163.
 #' @examplesIf requireNamespace("survival", quietly = TRUE)
 #' model <- synthesizer(survival::pbcseq, id = "id", time = "day", rank = 3, seed = 1)
 #' plot(model, "factors")

@@ -18,6 +18,7 @@
 #' @param part_size The most subjects in a part. By default a part has about 2 million values.
 #' @returns A list of `nsim` data frames, each as [synthesize()] describes. With `dir`, a list of
 #'   `nsim` vectors with the paths of each copy's parts.
+#' @inherit synthesizer references
 #' @examplesIf requireNamespace("survival", quietly = TRUE)
 #' model <- synthesizer(survival::pbcseq, id = "id", time = "day", seed = 1)
 #' copies <- simulate(model, nsim = 2, n = 500, seed = 1)

@@ -12,6 +12,7 @@
 #'   have `mixed`, with their worst `rhat` and `ess`, their `divergences`, and how many `runs` that
 #'   took: chains that have not mixed are run again, twice as long, up to 3 times. `print()` returns
 #'   `x`, invisibly.
+#' @inherit synthesizer references
 #' @examplesIf requireNamespace("survival", quietly = TRUE)
 #' model <- synthesizer(survival::pbcseq, id = "id", time = "day", seed = 1)
 #' model

@@ -88,3 +88,7 @@ basename(parts)
 head(read.csv(parts[2]))
 unlink(c(real, fake), recursive = TRUE)
 }
+\references{
+Karimian Sichani, E. (2024). \emph{Development and Analysis of Markov Chains on Manifolds}.
+PhD thesis, University of Ottawa, chapter 4.
+}

@@ -30,3 +30,10 @@ model <- synthesizer(survival::pbcseq, id = "id", time = "day", rank = 3, seed =
 plot(model, "factors")
 \dontshow{\}) # examplesIf}
 }
+\references{
+Karimian Sichani, E. (2024). \emph{Development and Analysis of Markov Chains on Manifolds}.
+PhD thesis, University of Ottawa, chapter 4.
+
+Hong, D., Kolda, T. G. and Duersch, J. A. (2020). Generalized canonical polyadic tensor
+decomposition. \emph{SIAM Review}, 62(1), 133--163.
+}

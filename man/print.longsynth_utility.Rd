@@ -31,3 +31,10 @@ utility <- assess_utility(quakes[1:500 * 2, ], quakes[1:500 * 2 - 1, ], seed = 1
 utility
 summary(utility)
 }
+\references{
+Karimian Sichani, E. (2024). \emph{Development and Analysis of Markov Chains on Manifolds}.
+PhD thesis, University of Ottawa, section 4.4.
+
+El Emam, K., Mosquera, L. and Bass, J. (2020). Evaluating identity disclosure risk in fully
+synthetic health data. \emph{Journal of Medical Internet Research}, 22(11), e23139.
+}

@@ -57,3 +57,7 @@ copies <- simulate(model, nsim = 2, n = 500, seed = 1)
 head(copies[[1]])
 \dontshow{\}) # examplesIf}
 }
+\references{
+Karimian Sichani, E. (2024). \emph{Development and Analysis of Markov Chains on Manifolds}.
+PhD thesis, University of Ottawa, chapter 4.
+}

@@ -43,3 +43,7 @@ model
 summary(model)
 \dontshow{\}) # examplesIf}
 }
+\references{
+Karimian Sichani, E. (2024). \emph{Development and Analysis of Markov Chains on Manifolds}.
+PhD thesis, University of Ottawa, chapter 4.
+}
