@@ -12,6 +12,8 @@
 #' * Numbers and dates stay inside the range that several subjects reach. A value is kept exactly
 #'   only if several subjects share it, and all others are drawn from a smoothed distribution.
 #'   [bayesian_normal()] with `scores = FALSE` draws from a normal, which has no range.
+#' * The same goes for a number's range at each level of a category (see [rules]). At a level with
+#'   few subjects it is widened by a rule that leaves out the most extreme ones.
 #' * No history is longer than several real ones.
 #' * A model is plain data. It holds no real row, no subject's factors and no environment. It has a
 #'   format number, and one that cannot be read gives an error.
@@ -39,6 +41,7 @@
 #' evenly spread. To keep a measurement that was taken for one, rename it or name it in `baseline`.
 #' A column that repeats the number in the id is always an identifier.
 #'
+#' @inherit assess_privacy references
 #' @examples
 #' real <- transform(ChickWeight, tag = paste("ring", Chick))
 #' model <- synthesizer(real, id = "Chick", time = "Time", min_subjects = 5, seed = 1)

@@ -170,13 +170,27 @@ derive_columns <- function(columns, rules, entries, start) {
   columns
 }
 
+# Puts the drawn numbers that are not `given` on their scales, and derives columns by the `rules`.
+finish_columns <- function(columns, model, rules, start, given = NULL) {
+  entries <- model$structure$columns
+  delayedAssign("derived", derive_columns(columns, rules, entries, start))
+  for (scales in rev(lapply(model$structure$conditions, `[[`, "scales"))) {
+    name <- scales$name
+    if (isTRUE(name %in% setdiff(names(columns), given))) {
+      key <- (if (scales$key %in% names(entries)) derived else columns)[[scales$key]]
+      columns[[name]] <- on_scales(columns[[name]], key, scales, model$schema[[name]]$codec$range)
+    }
+  }
+  derive_columns(columns, rules, entries, start)
+}
+
 restore_columns <- function(model, draft, given) {
   columns <- as.list(decode_cohort(model, draft$subjects, draft$visits))
   start <- draft$subjects$start
   for (name in names(given$places)) {
     columns[[name]] <- given$values[[name]][draft$who][row_owners(start)]
   }
-  derive_columns(columns, model$structure$derived, model$structure$columns, start)
+  finish_columns(columns, model, model$structure$derived, start, names(given$places))
 }
 
 # A subject by condition matrix. Ranges give way to what the user has asked for.
@@ -239,7 +253,7 @@ subject_columns <- function(model, values) {
     lapply(schema[with_role(schema, "constant")], undrawn_column, n)
   )
   rules <- subject_rules(model$structure$derived, names(columns))
-  derive_columns(columns, rules, model$structure$columns, 0:n)
+  finish_columns(columns, model, rules, 0:n)
 }
 
 # Subjects whose baseline columns meet the declared rules.

@@ -21,6 +21,7 @@ confirmed_search <- function(cohort, declared, rules, excluded, call) {
     find_structure(search)
     exceptions <- if (n_sampled < blocks$n) find_exceptions(blocks, search, sample, most)
     if (!length(exceptions$parts)) {
+      add_level_scales(search, blocks)
       return(search)
     }
     sample <- join_blocks(c(list(sample), exceptions$parts))

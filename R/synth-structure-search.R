@@ -142,8 +142,9 @@ term_text <- function(search, key) {
 }
 
 # The spacing of a column's values; 0 if they have none.
-tick_of <- function(x) {
-  precision <- precision_of(x)
+tick_of <- function(x) precision_tick(precision_of(x))
+
+precision_tick <- function(precision) {
   if (is.null(precision)) 0 else max(1, precision[["step"]]) / 10^precision[["decimals"]]
 }
 

@@ -3,7 +3,8 @@
 # their schema entries as `columns`, the `conditions` to keep, and the `names` of the real columns.
 #
 # The search sees a random sample of bounded size. Each finder screens a few of its rows, and
-# confirms on all of them. The other blocks are then checked (R/synth-structure-blocks.R).
+# confirms on all of them. The other blocks are then checked (R/synth-structure-blocks.R). Ranges by
+# level come last (R/synth-structure-scales.R).
 
 # `fit(cohort, declared)` gives a model.
 fit_with_structure <- function(cohort, declared, rules, fit, call, excluded = character()) {

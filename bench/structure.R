@@ -55,5 +55,6 @@ for (name in names(yardstick$cohorts)) {
   cohort <- half_cohort(name)
   report(name, cohort$data, c(cohort[c("id", "time")], cohort$declared))
 }
+report("nafld2, one row per test", survival::nafld2, list(id = "id", time = "days"))
 report("5,000 rows, 500 columns", mixed_cohort(1000, 500), list(id = "id", time = "day"))
 report("2 million rows, 8 columns", mixed_cohort(4e5, 8), list(id = "id", time = "day"))

@@ -18,6 +18,8 @@ subjects. A saved model is therefore as safe as its copies. Below, "several" mea
 \item Numbers and dates stay inside the range that several subjects reach. A value is kept exactly
 only if several subjects share it, and all others are drawn from a smoothed distribution.
 \code{\link[=bayesian_normal]{bayesian_normal()}} with \code{scores = FALSE} draws from a normal, which has no range.
+\item The same goes for a number's range at each level of a category (see \link{rules}). At a level with
+few subjects it is widened by a rule that leaves out the most extreme ones.
 \item No history is longer than several real ones.
 \item A model is plain data. It holds no real row, no subject's factors and no environment. It has a
 format number, and one that cannot be read gives an error.
@@ -57,4 +59,8 @@ A column that repeats the number in the id is always an identifier.
 real <- transform(ChickWeight, tag = paste("ring", Chick))
 model <- synthesizer(real, id = "Chick", time = "Time", min_subjects = 5, seed = 1)
 summary(model)
+}
+\references{
+El Emam, K., Mosquera, L. and Bass, J. (2020). Evaluating identity disclosure risk in fully
+synthetic health data. \emph{Journal of Medical Internet Research}, 22(11), e23139.
 }

@@ -85,6 +85,8 @@ recodings of it;
 \item a category that two others settle, such as the treatment by sequence and period;
 \item a column that has one value, or equals another, at certain levels of a third, such as no dose
 under placebo;
+\item a number's range and precision at each level of a category that sets its scale, such as a
+result by test or a dose by drug;
 \item start and stop times that join up, and other columns that repeat an earlier visit;
 \item an event that is only recorded on a subject's last row;
 \item columns that only rise or fall, absorbing states and one-way transitions;
@@ -93,8 +95,18 @@ a value;
 \item orderings such as \code{low <= high}.
 }
 
-One exception in the data is enough to leave a pattern to the model. So is a pattern that chance
-could well explain, or one that rests on too few subjects. Declare it if you know that it holds.
+One exception in the data is enough to leave a pattern to the model, except that a range never
+covers what only a few subjects reach. A pattern that chance could well explain, or that rests on
+too few subjects, is left too. Declare it if you know that it holds.
+
+A category sets a number's scale if one level's median lies far beyond anything that another
+level's tail could reach: about 8 standard deviations apart for normal values, and less at a
+sharp edge. Ordinary differences between groups, and trends along ordered levels, do not count.
+Each such level with at least 10 subjects (and 3 times \code{min_subjects}) is then treated as a
+column is. It keeps its few codes, or its precision and the range that several subjects reach.
+With under 90 subjects (or 30 times \code{min_subjects}), that range is widened to leave room for its
+tails, within the whole column's. A number follows one category only. Its precision is left to
+the model if a rule or an ordering uses it. A baseline value out of range moves to its end.
 
 Rows with one time are ordered by any column that rises with time, such as a counter. The order
 that they came in is used only if a running total or a repeated value shows in no other.

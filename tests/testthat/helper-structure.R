@@ -72,3 +72,39 @@ dosing_records <- function(n = 80, seed = 1) {
     level = (1 - is_dose) * round(0.1 + rlnorm(rows), 2)
   )
 }
+
+# One row per measurement, on scales that differ by test.
+lab_results <- function(n = 200, seed = 1) {
+  withr::local_seed(seed)
+  id <- rep(seq_len(n), 6 + rpois(n, 8))
+  rows <- length(id)
+  z <- 0.6 * rnorm(n)[id] + 0.8 * rnorm(rows)
+  results <- cbind(
+    sodium = round(140 + 4 * z),
+    potassium = round(4.2 + 0.5 * z, 1),
+    creatinine = round(exp(0.4 * z), 2),
+    platelets = round(240 * exp(0.3 * z)),
+    smoker = z > 0.5
+  )
+  test <- sample(5, rows, TRUE, c(3, 3, 3, 2, 1))
+  data.frame(
+    id,
+    day = ave(1 + rpois(rows, 20), id, FUN = cumsum),
+    test = colnames(results)[test],
+    value = results[cbind(seq_len(rows), test)]
+  )
+}
+
+prescriptions <- function(n = 200, seed = 1) {
+  withr::local_seed(seed)
+  doses <- list(
+    statin = c(10, 20, 40, 80),
+    metformin = c(500, 850, 1000),
+    ramipril = c(2.5, 5, 10),
+    aspirin = c(75, 300, 500)
+  )
+  id <- rep(seq_len(n), 3 + rpois(n, 5))
+  drug <- sample(names(doses), length(id), TRUE)
+  dose <- vapply(doses[drug], sample, 0, size = 1, USE.NAMES = FALSE)
+  data.frame(id, day = ave(1 + rpois(length(id), 30), id, FUN = cumsum), dose, drug = factor(drug))
+}
