@@ -12,7 +12,8 @@ cohort_problem <- function(tensor) {
 # Returns the shared factors, or NULL at rank 0.
 fit_factors <- function(tensor, rank) {
   shared <- if (is.null(rank)) {
-    search_shared_rank(tensor, max_rank = tensor$dim[1] %/% 10L)
+    # In a small cohort a component would describe its subjects more than their kind.
+    search_shared_rank(tensor, max_rank = tensor$dim[1] * min(0.1, tensor$dim[1] / 2000))
   } else {
     shared_factors(widen_factors(NULL, tensor$dim, rank))
   }

@@ -15,7 +15,7 @@ fit_model <- function(cohort, declared, rank, loss, call, sampler = "trees") {
   layout <- add_factors(walk$layout, walk$cohorts, schema, rank)
   layout <- add_sources(layout, walk$cohorts$first, sampler == "trees")
 
-  structure(
+  model <- structure(
     list(
       format = format_version,
       n_subjects = n_subjects,
@@ -28,6 +28,7 @@ fit_model <- function(cohort, declared, rank, loss, call, sampler = "trees") {
     ),
     class = "longsynth_model"
   )
+  calibrate_margins(calibrate_rare_events(model), walk$cohorts$first)
 }
 
 # The `layout`, but for its factors and sources, and the `cohorts` in its columns.

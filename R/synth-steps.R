@@ -4,10 +4,11 @@
 # How each numeric column moves within a subject (src/synth/dynamics.h).
 add_dynamics <- function(layout, cohort) {
   dynamics <- .Call(ffi_fit_dynamics, layout, cohort, thread_count())
+  are_categories <- .Call(ffi_column_kinds, layout)$is_category
   n_subjects <- length(cohort$start) - 1L
   for (j in seq_along(layout$columns)[-seq_len(layout$n_subject_columns)]) {
     column <- layout$columns[[j]]
-    is_category <- column$nominal || length(column$margin$share) <= 2
+    is_category <- are_categories[j]
     column$dynamics <- if (!is_category) dynamics[, j]
     # Too few first values, or of unusual ones, would teach a category nothing about the others.
     column$pooled <- is_category && n_subjects * min(1 - max(column$margin$share), 1 / 3) < 100
@@ -18,7 +19,7 @@ add_dynamics <- function(layout, cohort) {
 
 fit_steps <- function(layout, cohorts) {
   cohorts$report("Growing trees")
-  steps <- .Call(ffi_fit_steps, layout, cohorts$first, thread_count())
+  steps <- first <- .Call(ffi_fit_steps, layout, cohorts$first, draw_seed(), thread_count())
   if (cohorts$n > 1) {
     # Each Newton step starts from a fit to a sixth of its subjects, which is near enough.
     for (n in unique(ceiling(cohorts$n / 6^(floor(log(cohorts$n / 1.9, 6)):0)))) {
@@ -26,7 +27,11 @@ fit_steps <- function(layout, cohorts) {
     }
     steps <- refit_leaves(layout, steps, cohorts)
   }
-  lapply(steps, `[`, c("left", "right", "trend", "tree", "leaves"))
+  # The first block shows how far trial draws correct each trend (src/synth/probe.h).
+  Map(steps, first, f = function(step, first) {
+    step$trend <- Map(`+`, step$trend, Map(`-`, first$corrected, first$trend))
+    step[c("left", "right", "trend", "tree", "leaves")]
+  })
 }
 
 # `n` of the blocks, evenly spaced.

@@ -80,7 +80,7 @@ SEXP ffi_screen_pairs(SEXP table, SEXP threads);
 SEXP ffi_tensor(SEXP layout, SEXP cohort, SEXP plan, SEXP threads);
 SEXP ffi_associate_columns(SEXP layout, SEXP cohort, SEXP threads);
 SEXP ffi_fit_dynamics(SEXP layout, SEXP cohort, SEXP threads);
-SEXP ffi_fit_steps(SEXP layout, SEXP cohort, SEXP threads);
+SEXP ffi_fit_steps(SEXP layout, SEXP cohort, SEXP seed, SEXP threads);
 SEXP ffi_sum_gradients(SEXP layout, SEXP steps, SEXP cohort, SEXP threads);
 SEXP ffi_sum_curvatures(SEXP layout, SEXP steps, SEXP cohort, SEXP threads);
 SEXP ffi_sum_leaves(SEXP layout, SEXP steps, SEXP cohort, SEXP threads);
@@ -89,6 +89,7 @@ SEXP ffi_update_leaves(SEXP layout, SEXP steps, SEXP sums);
 SEXP ffi_draw_subjects(SEXP layout, SEXP steps, SEXP n, SEXP seed, SEXP threads);
 SEXP ffi_draw_visits(SEXP layout, SEXP steps, SEXP subjects, SEXP seed, SEXP threads);
 SEXP ffi_step_columns(SEXP layout);
+SEXP ffi_column_kinds(SEXP layout);
 
 SEXP ffi_tree_nodes(SEXP tree, SEXP x);
 SEXP ffi_tree_grow(SEXP x, SEXP y, SEXP group, SEXP rules);

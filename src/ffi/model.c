@@ -93,8 +93,11 @@ static clock_layout as_clock(SEXP x, const layout *l) {
   return clock;
 }
 
+static const double *finite_if_any(SEXP x, const char *name, size_t n) {
+  return length_of(field(x, name)) > 0 ? field_finite(x, name, n) : NULL;
+}
+
 static column as_column(SEXP x, const layout *l) {
-  const bool has_dynamics = length_of(field(x, "dynamics")) > 0;
   return (column){.margin = as_margin(field(x, "margin")),
                   .nominal = field_flag(x, "nominal"),
                   .may_miss = field_flag(x, "may_miss"),
@@ -103,7 +106,8 @@ static column as_column(SEXP x, const layout *l) {
                   .mask_sources = field_list(x, "mask_sources", l->n_columns),
                   .value_slice = field_optional(x, "value_slice", l->factors.n_slices),
                   .mask_slice = field_optional(x, "mask_slice", l->factors.n_slices),
-                  .dynamics = has_dynamics ? field_finite(x, "dynamics", N_DYNAMICS) : NULL};
+                  .dynamics = finite_if_any(x, "dynamics", N_DYNAMICS),
+                  .shifts = finite_if_any(x, "shifts", N_KNOTS)};
 }
 
 const layout *as_layout(SEXP x) {
@@ -190,9 +194,9 @@ SEXP trend_to_r(const conditional *c) {
   return out;
 }
 
-SEXP step_to_r(const conditional *c, const prior *fitted) {
-  SEXP out = PROTECT(
-      NAMED_LIST("left", "right", "trend", "tree", "leaves", "kind", "variance", "subjects"));
+SEXP step_to_r(const conditional *c, const conditional *corrected, const prior *fitted) {
+  SEXP out = PROTECT(NAMED_LIST("left", "right", "trend", "tree", "leaves", "kind", "variance",
+                                "subjects", "corrected"));
   put_integer_copy(out, 0, c->terms.left, c->terms.n);
   put_integer_copy(out, 1, c->terms.right, c->terms.n);
   SET_VECTOR_ELT(out, 2, trend_to_r(c));
@@ -201,6 +205,7 @@ SEXP step_to_r(const conditional *c, const prior *fitted) {
   put_integer_copy(out, 5, c->terms.kind, c->terms.n);
   put_copy(out, 6, fitted->variance, c->terms.n);
   put_copy(out, 7, &fitted->n_subjects, 1);
+  SET_VECTOR_ELT(out, 8, trend_to_r(corrected));
   UNPROTECT(1);
   return out;
 }

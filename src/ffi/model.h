@@ -14,8 +14,8 @@ conditional *as_steps(SEXP x, const layout *l);
 cohort as_subjects(SEXP x, const layout *l);
 cohort as_cohort(SEXP x, const layout *l);
 
-/* Unprotected. A step comes with what refitting its prior takes. */
+/* Unprotected. A step comes with its corrected trend, and what refitting its prior takes. */
 SEXP trend_to_r(const conditional *c);
-SEXP step_to_r(const conditional *c, const prior *fitted);
+SEXP step_to_r(const conditional *c, const conditional *corrected, const prior *fitted);
 
 #endif

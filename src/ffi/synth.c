@@ -63,14 +63,15 @@ SEXP ffi_fit_dynamics(SEXP layout_, SEXP cohort_, SEXP threads) {
   return out;
 }
 
-SEXP ffi_fit_steps(SEXP layout_, SEXP cohort_, SEXP threads) {
+SEXP ffi_fit_steps(SEXP layout_, SEXP cohort_, SEXP seed, SEXP threads) {
   use_threads(threads);
   const layout *l = as_layout(layout_);
   const cohort people = as_cohort(cohort_, l);
-  const fitted_steps fit = fit_steps(l, &people);
+  const fitted_steps fit = fit_steps(l, &people, as_seed(seed));
   SEXP out = PROTECT(new_list(l->n_steps));
   for (size_t i = 0; i < l->n_steps; i++)
-    SET_VECTOR_ELT(out, (R_xlen_t)i, step_to_r(fit.steps + i, fit.priors + N_PARTS * i));
+    SET_VECTOR_ELT(out, (R_xlen_t)i,
+                   step_to_r(fit.steps + i, fit.corrected + i, fit.priors + N_PARTS * i));
   UNPROTECT(1);
   return out;
 }
@@ -201,5 +202,21 @@ SEXP ffi_step_columns(SEXP layout_) {
   const step_role *roles = layout_roles(l);
   SEXP out = Rf_allocVector(INTSXP, (R_xlen_t)l->n_steps);
   for (size_t i = 0; i < l->n_steps; i++) INTEGER(out)[i] = (int)roles[i].column + 1;
+  return out;
+}
+
+/* For each column, what the walk takes it to be. */
+SEXP ffi_column_kinds(SEXP layout_) {
+  const layout *l = as_layout(layout_);
+  SEXP out = PROTECT(NAMED_LIST("is_category", "is_rare_event"));
+  int *is_category =
+      LOGICAL(SET_VECTOR_ELT(out, 0, Rf_allocVector(LGLSXP, (R_xlen_t)l->n_columns)));
+  int *is_rare_event =
+      LOGICAL(SET_VECTOR_ELT(out, 1, Rf_allocVector(LGLSXP, (R_xlen_t)l->n_columns)));
+  for (size_t j = 0; j < l->n_columns; j++) {
+    is_category[j] = l->columns[j].is_category;
+    is_rare_event[j] = column_is_rare_event(l->columns + j);
+  }
+  UNPROTECT(1);
   return out;
 }

@@ -47,6 +47,20 @@ void design_order(const design *d, uint32_t *order) {
   }
 }
 
+void design_keep(design *d, size_t n_kept, const int *kept) {
+  if (n_kept == d->n_features) return;
+  const size_t stride = design_stride(n_kept);
+  for (size_t i = 0; i < d->n_rows; i++) {
+    const float *from = d->x + i * d->stride;
+    float *to = d->x + i * stride;
+#pragma GCC unroll 4
+    for (size_t j = 0; j < n_kept; j++) to[j] = from[kept[j]];
+    for (size_t j = n_kept; j < stride; j++) to[j] = 0;
+  }
+  d->n_features = n_kept;
+  d->stride = stride;
+}
+
 static void record(void *context, const board *b, const question *q) {
   recorder *r = context;
   const term_list *terms = r->source->terms + q->step;

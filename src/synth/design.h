@@ -40,6 +40,9 @@ void design_order(const design *d, uint32_t *order);
 
 size_t design_stride(size_t n_features);
 
+/* Moves these features left, in place, and drops the others. */
+void design_keep(design *d, size_t n_kept, const int *kept);
+
 /* Every step's design can be far larger than the data, so only a batch of them exists at a time. */
 typedef struct design_source design_source;
 

@@ -39,12 +39,21 @@ static void add_subjects(collector *c, size_t times, term_kind kind) {
     if ((size_t)c->sources.at[i] >= c->layout->n_subject_columns) continue;
     const column *source = c->layout->columns + c->sources.at[i];
     if (source->may_miss) add_product(c, source->track + SUBJECT_OBSERVED, times, kind);
-    for (size_t k = 0; k < source->n_indicators; k++) {
+    for (size_t k = 0; k < size_min(source->n_indicators, MAX_INDICATORS); k++) {
       add_product(c, source->track + SUBJECT_INDICATORS + k, times, kind);
     }
     /* Categories beyond the indicators are told apart by their order. */
     if (!source->is_category || source->margin.n_cells > MAX_INDICATORS) {
       add_product(c, source->track + SUBJECT_SCORE, times, kind);
+    }
+  }
+}
+
+static void add_clusters(collector *c, size_t times) {
+  for (size_t i = 0; i < c->sources.n; i++) {
+    const column *source = c->layout->columns + c->sources.at[i];
+    for (size_t k = MAX_INDICATORS; k < source->n_indicators; k++) {
+      add_product(c, source->track + SUBJECT_INDICATORS + k, times, TERM_CLUSTER);
     }
   }
 }
@@ -57,17 +66,6 @@ static void add_subject_squares(collector *c) {
   }
 }
 
-/* Lets the subject's columns act differently in each state of a category. */
-static void add_state_products(collector *c, const column *state, size_t *room) {
-  collector count = {.layout = c->layout, .sources = c->sources};
-  add_subjects(&count, SLOT_ONE, TERM_EFFECT);
-  if (count.list.n * state->n_indicators > *room) return;
-  *room -= count.list.n * state->n_indicators;
-  for (size_t i = 0; i < state->n_indicators; i++) {
-    add_subjects(c, indicator(state, i, INDICATOR_LAST), TERM_EFFECT);
-  }
-}
-
 typedef void (*source_function)(collector *c, const column *source);
 
 static void add_visit_sources(collector *c, source_function add_source) {
@@ -75,6 +73,24 @@ static void add_visit_sources(collector *c, source_function add_source) {
     const size_t j = (size_t)c->sources.at[i];
     if (j >= c->layout->n_subject_columns) add_source(c, c->layout->columns + j);
   }
+}
+
+/* Lets the subject's columns act differently in each state of a category. */
+static void add_state_products(collector *c, const column *state) {
+  for (size_t i = 0; i < state->n_indicators; i++) {
+    add_subjects(c, indicator(state, i, INDICATOR_LAST), TERM_EFFECT);
+  }
+}
+
+static void add_all_state_products(collector *c) { add_visit_sources(c, add_state_products); }
+
+static void add_own_state_products(collector *c) { add_state_products(c, c->own); }
+
+/* Effects are hardly shrunk, so many of them would only add noise. */
+static void add_if_few(collector *c, void (*add_terms)(collector *)) {
+  collector count = {.layout = c->layout, .own = c->own, .sources = c->sources};
+  add_terms(&count);
+  if (count.list.n <= MAX_STATE_PRODUCTS) add_terms(c);
 }
 
 static void add_indicators(collector *c, const column *source, indicator_slot slot,
@@ -128,11 +144,13 @@ static void add_later_source(collector *c, const column *source) {
   if (source->n_indicators == 1 && !is_company(c, source))
     add(c, indicator(source, 0, INDICATOR_MEAN), TERM_HISTORY);
   if (source->is_category) return;
-  add_product(c, source->track + NUMBER_Z, spread, is_before ? TERM_NOW : TERM_HISTORY);
+  const term_kind together = is_number ? TERM_SURPRISE : TERM_NOW;
+  add_product(c, source->track + NUMBER_Z, spread, is_before ? together : TERM_HISTORY);
   add(c, source->track + NUMBER_LEVEL, TERM_HISTORY);
   add_product(c, source->track + NUMBER_LEVEL, open, TERM_HISTORY);
   add(c, source->track + NUMBER_MEAN, TERM_HISTORY);
   if (!is_before || !is_number) return;
+  add(c, source->track + NUMBER_BEFORE_LAST, TERM_HISTORY);
   add(c, source->track + NUMBER_SURPRISE, TERM_HISTORY);
   add(c, source->track + NUMBER_SHOCK, TERM_ROUGH);
 }
@@ -151,6 +169,12 @@ static void add_sequel_source(collector *c, const column *source) {
   add_indicators(c, source, INDICATOR_LAST, TERM_CATEGORY);
   if (source->is_category) return;
   add(c, source->track + NUMBER_LEVEL, kind);
+  /* The wait for the second commonest ending, often a death, need not go like that for the first.
+   */
+  const column *ending = c->layout->columns + c->layout->clock.ending;
+  if (c->role.column == c->layout->clock.tail && ending->n_indicators > 2) {
+    add_product(c, source->track + NUMBER_LEVEL, indicator(ending, 2, INDICATOR_LAST), kind);
+  }
   add_product(c, source->track + NUMBER_LEVEL, source->track + NUMBER_LEVEL, TERM_HISTORY);
   add(c, source->track + NUMBER_SURPRISE, TERM_HISTORY);
   add(c, source->track + NUMBER_MEAN, TERM_HISTORY);
@@ -164,7 +188,8 @@ static void add_clock(collector *c) {
   if (l->clock.round != NONE) add_run(c, ROUND_NOW, ROUND_WAIT, TERM_CLOCK);
   add_run(c, c->role.kind == STEP_MISSING ? PATTERN_NONE_YET : PATTERN_COUNT, PATTERN_SHOCK,
           TERM_PATTERN);
-  add_run(c, PATTERN_SHOCK, PATTERN_END, TERM_ROUGH);
+  add(c, PATTERN_SHOCK, TERM_ROUGH);
+  add(c, PATTERN_MEAN_SHOCK, c->role.yes_or_no ? TERM_ROUGH : TERM_SPREAD);
   if (c->own != gap) add_indicators(c, gap, INDICATOR_LAST, TERM_CLOCK);
   if (c->own != gap && !gap->is_category) {
     add(c, gap->track + NUMBER_LAST, TERM_CLOCK);
@@ -194,7 +219,9 @@ static void add_expected(collector *c, size_t slice, size_t open) {
 
 static void add_own_mask(collector *c) {
   const size_t track = c->own->track;
-  add_run(c, track + TRACK_OBSERVED, track + TRACK_REPEATED, TERM_OWN);
+  add_run(c, track + TRACK_OBSERVED, track + TRACK_SHARE, TERM_OWN);
+  add(c, track + TRACK_SHARE, TERM_CENTRE);
+  add_run(c, track + TRACK_RECENT_SHARE, track + TRACK_REPEATED, TERM_OWN);
   add_run(c, ASK_RECENCY, ASK_UNSEEN + 1, TERM_OWN);
   add_product(c, track + TRACK_AGE, track + TRACK_AGE, TERM_OWN);
   add_product(c, ASK_UNSEEN, CLOCK_LOG_VISIT, TERM_OWN);
@@ -210,7 +237,9 @@ static void add_own_mask(collector *c) {
 
 static void add_own_repeat(collector *c) {
   const size_t track = c->own->track;
-  add_run(c, track + TRACK_AGE, track + TRACK_COUNT, TERM_OWN);
+  add_run(c, track + TRACK_AGE, track + TRACK_REPEAT_SHARE, TERM_OWN);
+  add(c, track + TRACK_REPEAT_SHARE, TERM_CENTRE);
+  add(c, track + TRACK_RARITY, TERM_OWN);
   add(c, ASK_RECENCY, TERM_OWN);
   add_indicators(c, c->own, INDICATOR_LAST, TERM_OWN);
   if (c->own->is_category) return;
@@ -224,7 +253,6 @@ static void add_own_repeat(collector *c) {
 
 static void add_own_category(collector *c) {
   const size_t track = c->own->track;
-  size_t room = MAX_STATE_PRODUCTS;
   add(c, ASK_SIDE, TERM_CENTRE);
   add(c, ASK_UNSEEN, TERM_OWN);
   add(c, track + TRACK_AGE, TERM_OWN);
@@ -233,9 +261,9 @@ static void add_own_category(collector *c) {
   add_product(c, ASK_SIDE, track + TRACK_EARLY, TERM_OWN);
   if (c->own->n_indicators > 1) add_indicators(c, c->own, INDICATOR_LAST, TERM_CATEGORY);
   if (c->own->n_indicators > 1) add_indicators(c, c->own, INDICATOR_MEAN, TERM_HISTORY);
-  add_state_products(c, c->own, &room);
+  add_if_few(c, add_own_state_products);
   if (c->role.indicator == NONE) return;
-  add(c, ASK_HABIT, TERM_OWN);
+  add(c, ASK_HABIT, TERM_CENTRE);
   add(c, indicator(c->own, c->role.indicator, INDICATOR_MEAN), TERM_OWN);
   add_expected(c, c->own->value_slice, track + TRACK_EARLY);
 }
@@ -245,7 +273,8 @@ static void add_own_number(collector *c) {
   add_run(c, track + NUMBER_FORECAST, track + NUMBER_LOG_SD, TERM_CENTRE);
   add(c, track + NUMBER_LOG_SD, TERM_SPREAD);
   add_run(c, last, track + NUMBER_ROUGHNESS, TERM_OWN);
-  add_run(c, track + NUMBER_ROUGHNESS, track + NUMBER_SHOCK_SUM, TERM_ROUGH);
+  add(c, track + NUMBER_ROUGHNESS, TERM_SPREAD);
+  add(c, track + NUMBER_RECENT_ROUGHNESS, TERM_ROUGH);
   add(c, track + NUMBER_SHOCK, TERM_ROUGH);
   add(c, ASK_OFFSET_SIZE, TERM_ROUGH);
   add_run(c, age, track + TRACK_COUNT, TERM_CLOCK);
@@ -284,12 +313,8 @@ static void add_later(collector *c) {
 static void add_sequel(collector *c) {
   const layout *l = c->layout;
   const column *gap = l->columns + l->n_subject_columns, *ending = l->columns + l->clock.ending;
-  size_t room = MAX_STATE_PRODUCTS;
   add_visit_sources(c, add_sequel_source);
-  for (size_t i = 0; i < c->sources.n; i++) {
-    const size_t j = (size_t)c->sources.at[i];
-    if (j > l->n_subject_columns) add_state_products(c, l->columns + j, &room);
-  }
+  add_if_few(c, add_all_state_products);
   for (size_t r = 0; r < l->factors.rank; r++) {
     add(c, l->factor_track + PER_FACTOR * r + FACTOR_MEAN, TERM_FACTORS);
   }
@@ -320,6 +345,8 @@ static void collect(collector *c) {
   if (kind == STEP_MISSING ? !c->own->may_miss : kind == STEP_REPEAT && !c->own->asks_repeat)
     return;
   add_subject_squares(c);
+  const bool is_later_number = kind == STEP_LATER && !is_once && !c->own->is_category;
+  add_clusters(c, is_later_number ? c->own->track + NUMBER_OPEN : SLOT_ONE);
   if (kind == STEP_LATER && !is_once) {
     add_later(c);
   } else {
@@ -344,6 +371,11 @@ static void collect(collector *c) {
   }
 }
 
+term_list term_list_new(size_t room) {
+  int *at = NEW_TABLE(int, 3, room);
+  return (term_list){0, at, at + room, at + 2 * room};
+}
+
 term_list step_terms(const layout *l, step_role role) {
   const column *own = l->columns + role.column;
   collector c = {.layout = l,
@@ -351,9 +383,7 @@ term_list step_terms(const layout *l, step_role role) {
                  .own = own,
                  .sources = role.kind == STEP_MISSING ? own->mask_sources : own->value_sources};
   collect(&c);
-  const size_t room = c.list.n + MAX_PRODUCTS;
-  int *at = NEW_TABLE(int, 3, room);
-  c.list = (term_list){0, at, at + room, at + 2 * room};
+  c.list = term_list_new(c.list.n + MAX_PRODUCTS);
   collect(&c);
   return c.list;
 }

@@ -3,7 +3,7 @@
 
 #include "synth/board.h"
 
-/* Terms of one kind share a prior (synth/prior.h). */
+/* Terms of one kind share a prior (synth/prior.h). A probe has the first four kinds. */
 typedef enum {
   TERM_FREE,     /* the intercept */
   TERM_CENTRE,   /* what the answer is all but sure to follow */
@@ -18,7 +18,9 @@ typedef enum {
   TERM_HISTORY,  /* other columns' histories */
   TERM_PATTERN,  /* what was measured */
   TERM_FACTORS,
-  TERM_PRODUCT, /* found by synth/products.h */
+  TERM_CLUSTER,  /* the rarer of a subject column's many categories, such as sites */
+  TERM_SURPRISE, /* other numbers' surprises at this visit */
+  TERM_PRODUCT,  /* found by synth/products.h */
   N_TERM_KINDS
 } term_kind;
 
@@ -29,6 +31,15 @@ typedef struct {
   size_t n;
   int *left, *right, *kind;
 } term_list;
+
+/* Main thread only. */
+term_list term_list_new(size_t room);
+
+static inline void term_list_copy(const term_list *to, size_t at, const term_list *from, size_t j) {
+  to->left[at] = from->left[j];
+  to->right[at] = from->right[j];
+  to->kind[at] = from->kind[j];
+}
 
 /* The list has room for MAX_PRODUCTS more. Main thread only. */
 term_list step_terms(const layout *l, step_role role);

@@ -5,6 +5,7 @@
 #include "base/threads.h"
 #include "synth/features.h"
 #include "synth/leaves.h"
+#include "synth/probe.h"
 #include "synth/products.h"
 #include "synth/screen.h"
 #include "synth/trend.h"
@@ -32,6 +33,7 @@ typedef struct {
   const step_role *roles;
   double rows_each; /* visits per subject */
   fitted_steps out;
+  probe *probes;
   fit_workspace *workspaces;
 } fit_job;
 
@@ -39,7 +41,8 @@ typedef struct {
  * per target. The cost starts near its 99.5th percentile. It rises when many rows offer many
  * useless splits, and when so few subjects would make a leaf describe them. */
 static tree_rules rules_for(const layout *l, bool yes_or_no, double n_subjects, double n_rows) {
-  const double dearness = at_least(log(n_rows) / 8.5, 1) + FEW_SUBJECTS / n_subjects;
+  const double dearness = at_least(log(n_rows) / 8.5, 1) + FEW_SUBJECTS / n_subjects +
+                          pow(85 / at_least(n_subjects, 50), 4);
   return (tree_rules){.min_rows = 15,
                       .min_groups = size_max(l->min_subjects, 5),
                       .max_depth = STEP_DEPTH,
@@ -119,6 +122,12 @@ static void fit_step(void *data, size_t step, design *d, size_t worker) {
     leaves_sum(c, d->n_rows, work->answers, d->subject, visitors, work->statistics);
     leaves_update(c, work->statistics, min_subjects);
   }
+  probe_fit(job->probes + step, c, priors, d, &work->trend);
+  /* In later values, it would turn differences between subjects into noise. */
+  if (!role.yes_or_no &&
+      (role.kind == STEP_FIRST || role.column < job->layout->n_subject_columns)) {
+    c->trend.part[SCALE][0] += (float)prior_lost_spread(priors, c->trend.part[LOCATION], d->n_rows);
+  }
 }
 
 /* Room for the largest result that `n_rows` could give. Returns its statistics' size. */
@@ -127,13 +136,10 @@ static size_t reserve_step(const fit_job *job, size_t step, term_list terms, siz
   const tree_rules rules = rules_for(job->layout, yes_or_no, 1, 1);
   conditional *c = job->out.steps + step;
   const size_t room = terms.n + MAX_PRODUCTS;
-  double *variance = NEW(double, room);
   c->terms = terms;
-  for (trend_part part = LOCATION; part < N_PARTS; part++) {
-    job->out.priors[N_PARTS * step + part] = (prior){
-        .part = part, .kind = terms.kind, .variance = variance, .penalty = NEW(double, room)};
-    if (part == LOCATION || !yes_or_no) c->trend.part[part] = NEW(float, design_stride(room));
-  }
+  c->trend = trend_new(room, yes_or_no);
+  priors_new(terms.kind, room, job->out.priors + N_PARTS * step);
+  job->probes[step] = probe_new(job->layout, job->roles[step], terms.n);
   const size_t n_leaves = tree_max_leaves(n_rows, &rules);
   c->tree = tree_new(n_leaves, 0);
   c->leaves = NEW_TABLE(double, n_leaves, leaf_size(c));
@@ -175,14 +181,17 @@ static void fit_round(fit_job *job, const cohort *people, bool repeats) {
   memory_release(mark);
 }
 
-fitted_steps fit_steps(const layout *l, const cohort *people) {
+fitted_steps fit_steps(const layout *l, const cohort *people, uint64_t seed) {
   fit_job job = {.layout = l,
                  .roles = layout_roles(l),
                  .rows_each = people->start[people->n_subjects] / (double)people->n_subjects,
-                 .out = {NEW(conditional, l->n_steps), NEW_TABLE(prior, N_PARTS, l->n_steps)},
+                 .out = {.steps = NEW(conditional, l->n_steps),
+                         .priors = NEW_TABLE(prior, N_PARTS, l->n_steps)},
+                 .probes = NEW(probe, l->n_steps),
                  .workspaces = NEW(fit_workspace, threads_for(l->n_steps))};
   /* Whether a value repeats depends on the trend that it would otherwise follow. */
   fit_round(&job, people, false);
   fit_round(&job, people, true);
+  job.out.corrected = probes_correct(l, people, job.probes, job.out.steps, seed);
   return job.out;
 }

@@ -7,9 +7,10 @@
 /* Fits every step to one block of subjects: its features, trend, tree and leaves. */
 typedef struct {
   conditional *steps;
-  prior *priors; /* N_PARTS per step */
+  conditional *corrected; /* by synth/probe.h */
+  prior *priors;          /* N_PARTS per step */
 } fitted_steps;
 
-fitted_steps fit_steps(const layout *l, const cohort *people);
+fitted_steps fit_steps(const layout *l, const cohort *people, uint64_t seed);
 
 #endif

@@ -14,6 +14,7 @@ static size_t track_size(const layout *l, size_t j) {
 void layout_finish(layout *l) {
   l->board_size = FIRST_TRACK;
   l->n_steps = 0;
+  size_t spare = SPARE_INDICATORS;
   for (size_t j = 0; j < l->n_columns; j++) {
     column *c = l->columns + j;
     const size_t n_cells = c->margin.n_cells;
@@ -22,10 +23,14 @@ void layout_finish(layout *l) {
     c->pooled |= is_drawn_once;
     c->is_category = c->nominal || n_cells <= 2;
     c->n_indicators = n_cells <= 2 ? n_cells - 1 : c->nominal * size_min(n_cells, MAX_INDICATORS);
+    if (j < l->n_subject_columns && c->nominal && n_cells > MAX_INDICATORS) {
+      c->n_indicators = size_min(n_cells, MAX_INDICATORS + spare);
+      spare -= c->n_indicators - MAX_INDICATORS;
+    }
     /* Indicators of the last value already tell each division how often values repeat. */
     c->asks_repeat = !is_drawn_once && n_cells > (c->nominal ? MAX_INDICATORS : 2);
     if (!c->is_category && j != l->n_subject_columns && j < l->clock.ending)
-      margin_bend(&c->margin);
+      margin_bend(&c->margin, c->shifts);
     c->track = l->board_size;
     l->board_size += track_size(l, j);
     c->first_step = l->n_steps;

@@ -15,7 +15,8 @@
 
 #define NONE ((size_t)-1)
 
-enum { MAX_INDICATORS = 12 };
+/* A category has this many indicators, and the subject columns share out some more. */
+enum { MAX_INDICATORS = 12, SPARE_INDICATORS = 64 };
 
 typedef struct {
   size_t n;
@@ -29,6 +30,7 @@ typedef struct {
   index_list value_sources, mask_sources; /* the columns it may depend on */
   size_t value_slice, mask_slice;         /* its first tensor slices, or NONE */
   const double *dynamics;                 /* synth/dynamics.h; NULL for none */
+  const double *shifts;                   /* of the latent scale, for margin_bend() */
 
   /* Filled in by layout_finish(). */
   bool is_category;    /* settled by yes-or-no questions that divide its cells */

@@ -30,7 +30,6 @@ margin margin_new(size_t n_cells, const double *lower, const double *upper, cons
   return m;
 }
 
-enum { N_KNOTS = 7 };
 #define KNOT_STEP 0.7
 #define NATURAL_SHARE 0.9
 
@@ -60,29 +59,46 @@ static double align(double *y) {
   return cross * cross / (square * knots);
 }
 
-static double bend(const double *y, double z) {
+/* Goes straight between the knots' values `y`, and stays level beyond them. */
+static double between_knots(const double *y, double z) {
   const double at = clamp(z / KNOT_STEP + (N_KNOTS - 1) / 2., 0, N_KNOTS - 1);
   const size_t k = size_min((size_t)at, N_KNOTS - 2);
-  const double inside = y[k] + (at - (double)k) * (y[k + 1] - y[k]);
-  const double beyond = z - clamp(z, knot_at(0), knot_at(N_KNOTS - 1));
-  return z + NATURAL_SHARE * (inside + beyond * clamp((y[k + 1] - y[k]) / KNOT_STEP, 0.5, 1.5) - z);
+  return y[k] + (at - (double)k) * (y[k + 1] - y[k]);
 }
 
-void margin_bend(const margin *m) {
+static double bend(const double *y, double z) {
+  const size_t end = z < 0 ? 0 : N_KNOTS - 2;
+  const double beyond = z - clamp(z, knot_at(0), knot_at(N_KNOTS - 1));
+  const double slope = clamp((y[end + 1] - y[end]) / KNOT_STEP, 0.5, 1.5);
+  return z + NATURAL_SHARE * (between_knots(y, z) + beyond * slope - z);
+}
+
+/* False if neither the values nor their logs are near the latent scale. */
+static bool natural_knots(const margin *m, double *y) {
   double plain[N_KNOTS], logs[N_KNOTS];
   for (size_t i = 0; i < m->n_cells; i++) {
-    if (margin_share(m, i) > 0.25) return;
+    if (margin_share(m, i) > 0.25) return false;
   }
   for (size_t k = 0; k < N_KNOTS; k++) {
     plain[k] = value_at(m, knot_at(k));
     logs[k] = m->lower[0] < 0 ? 0 : log(plain[k] + (m->lower[0] > 0 ? 0 : m->lower[1]));
   }
   const double plain_fit = align(plain), log_fit = align(logs);
-  const double *y = log_fit > plain_fit ? logs : plain;
-  if (at_least(plain_fit, log_fit) < 0.9) return;
+  for (size_t k = 0; k < N_KNOTS; k++) y[k] = log_fit > plain_fit ? logs[k] : plain[k];
+  return at_least(plain_fit, log_fit) >= 0.9;
+}
+
+static double reshaped(const double *y, const double *shifts, double z) {
+  if (shifts) z += between_knots(shifts, z);
+  return y ? bend(y, z) : z;
+}
+
+void margin_bend(const margin *m, const double *shifts) {
+  double knots[N_KNOTS];
+  const double *y = natural_knots(m, knots) ? knots : NULL;
   for (size_t i = 0; i < m->n_cells; i++) {
-    m->score[i] = (float)bend(y, m->score[i]);
-    if (i > 0) m->cut[i] = bend(y, m->cut[i]);
+    m->score[i] = (float)reshaped(y, shifts, m->score[i]);
+    if (i > 0) m->cut[i] = reshaped(y, shifts, m->cut[i]);
   }
 }
 

@@ -1,6 +1,7 @@
 #include "synth/prior.h"
 
 #include "base/dense.h"
+#include "base/memory.h"
 #include "base/scalar.h"
 
 #define DEGREES 2.
@@ -8,6 +9,14 @@
 
 static bool is_free(const prior *p, size_t j) {
   return p->kind[j] == TERM_FREE || p->kind[j] == (p->part == LOCATION ? TERM_CENTRE : TERM_SPREAD);
+}
+
+void priors_new(const int *kind, size_t room, prior *priors) {
+  double *variance = NEW(double, room);
+  for (trend_part part = LOCATION; part < N_PARTS; part++) {
+    priors[part] =
+        (prior){.part = part, .kind = kind, .variance = variance, .penalty = NEW(double, room)};
+  }
 }
 
 void prior_extend(prior *p, size_t n) {
@@ -61,16 +70,37 @@ static void learn_spreads(prior *p, const double *mean, const double *variance) 
   }
 }
 
+/* Every coefficient tells a little about who was in the cohort, and under about a hundred subjects
+ * that adds up. These kinds have many and gain least, so they then need overwhelming evidence. */
+static double frugality(const prior *p, int kind) {
+  const bool is_detail =
+      kind == TERM_BASELINE || kind == TERM_HISTORY || kind == TERM_PATTERN || kind == TERM_FACTORS;
+  const double scarcity = 110 / at_least(p->n_subjects, 50);
+  return 1 + is_detail * scarcity * scarcity * scarcity * scarcity;
+}
+
 void prior_learn(prior *p, const double *mean, const double *variance, double information) {
   learn_spreads(p, mean, variance);
-  const double most =
-      p->part == LOCATION ? at_least(effect_shrinkage(p) * information, 0.3) : INFINITY;
+  double most[N_TERM_KINDS];
+  for (size_t kind = 0; kind < N_TERM_KINDS; kind++) most[kind] = INFINITY;
+  if (p->part == LOCATION) {
+    most[TERM_EFFECT] = at_least(effect_shrinkage(p) * information, 0.3);
+    /* These make the correlations within a visit, for which each row is fresh evidence. */
+    most[TERM_SURPRISE] = at_least(0.1 * information, 0.3);
+  }
   /* Many rows from few subjects are less evidence than they seem, and more about each subject. */
   const double caution = 1 + at_most(5 * p->rows_each / p->n_subjects, 4);
   for (size_t j = 0; j < p->n; j++) {
     if (is_free(p, j)) continue;
-    const double precision = caution * assess(p, j, mean[j], variance[j]).precision;
-    p->penalty[j] =
-        p->variance[j] * (p->kind[j] == TERM_EFFECT ? at_most(precision, most) : precision);
+    const double precision =
+        caution * frugality(p, p->kind[j]) * assess(p, j, mean[j], variance[j]).precision;
+    p->penalty[j] = p->variance[j] * at_most(precision, most[p->kind[j]]);
   }
+}
+
+/* The loss is twice the covariance of fit and residual, which the penalty gives. */
+double prior_lost_spread(const prior *p, const float *location, size_t n_rows) {
+  double held = 0;
+  for (size_t j = 1; j < p->n; j++) held += p->penalty[j] * location[j] * location[j];
+  return log1p(2 * held / (double)n_rows) / 2;
 }

@@ -16,8 +16,15 @@ typedef struct {
   double common, spread[N_TERM_KINDS]; /* squared scales, for standardised features */
 } prior;
 
+/* One for each part, with room for this many terms. Main thread only. */
+void priors_new(const int *kind, size_t room, prior *priors);
+
 /* Takes the number of terms up to `n`, from 0 at first, and gives the new ones a penalty. */
 void prior_extend(prior *p, size_t n);
+
+/* Shrinking a location loses some of the answers' variance. This is the change in the log scale
+ * that gives it back. */
+double prior_lost_spread(const prior *p, const float *location, size_t n_rows);
 
 /* One update, from the coefficients' posterior means and variances. `information` is the
  * likelihood's curvature in the intercept. */

@@ -55,27 +55,15 @@ static void count_sides(const design *d, const uint32_t *order, float *work, flo
   }
 }
 
-/* Moves the kept features left, in place. `keep` is 1 or 0 per feature. */
+/* `keep` is 1 or 0 per feature. */
 static void compact(design *d, const float *keep, term_list *terms, int *kept) {
-  size_t n_kept = 0;
+  terms->n = 0;
   for (size_t j = 0; j < d->n_features; j++) {
     if (!keep[j]) continue;
-    terms->left[n_kept] = terms->left[j];
-    terms->right[n_kept] = terms->right[j];
-    terms->kind[n_kept] = terms->kind[j];
-    kept[n_kept++] = (int)j;
+    term_list_copy(terms, terms->n, terms, j);
+    kept[terms->n++] = (int)j;
   }
-  if (n_kept == d->n_features) return;
-  const size_t stride = design_stride(n_kept);
-  for (size_t i = 0; i < d->n_rows; i++) {
-    const float *from = d->x + i * d->stride;
-    float *to = d->x + i * stride;
-#pragma GCC unroll 4
-    for (size_t j = 0; j < n_kept; j++) to[j] = from[kept[j]];
-    for (size_t j = n_kept; j < stride; j++) to[j] = 0;
-  }
-  d->n_features = terms->n = n_kept;
-  d->stride = stride;
+  design_keep(d, terms->n, kept);
 }
 
 size_t screen_design(design *d, const uint32_t *order, bool yes_or_no, size_t min_subjects,

@@ -2,6 +2,8 @@
 
 #include "synth/settle.h"
 
+#include <string.h>
+
 static bool has_next_row(const walker *w, size_t lane) {
   const int *start = w->cohort->start + w->subject[lane];
   return (size_t)(start[1] - start[0]) > w->visit + 1;
@@ -131,7 +133,8 @@ static void settle_next_time(walker *w, double *longest) {
   const board *b = &w->asker.board;
   const size_t gap = walker_layout(w)->n_subject_columns;
   const lane_list all = lanes_up_to(b->n_lanes);
-  double next[BATCH] = {0};
+  double next[BATCH] = {0}, last_gaps[BATCH];
+  memcpy(last_gaps, b->last_values + gap * BATCH, sizeof last_gaps);
   cell_values gaps, offsets = {{0}, {0}};
   const lane_list by_gap = clock->round == NONE ? all : settle_rounds(w, next, longest);
   settle_value(w, gap, by_gap, 1, longest, &gaps);
@@ -149,6 +152,7 @@ static void settle_next_time(walker *w, double *longest) {
   /* With rounds, the board learns the whole gap, however it was drawn. */
   const margin *m = &walker_layout(w)->columns[gap].margin;
   each_last_at_most(m->n_cells, m->lower, all.n, gaps.value, gaps.cell);
+  memcpy(b->last_values + gap * BATCH, last_gaps, sizeof last_gaps);
   hand_in(b, gap, &all, &gaps);
   board_note_value(b, gap);
 }

@@ -15,6 +15,8 @@ typedef struct {
   const size_t *offset;     /* of each step's sums, and then their end */
   double *sums;             /* the current run's */
   leaf_visitors **visitors; /* per step */
+  const trial_draw *trial;  /* NULL for the real visits */
+  random_stream stream;
 } summer;
 
 typedef struct {
@@ -26,6 +28,13 @@ typedef struct {
 static void add_gradient(void *context, const board *b, const question *q) {
   const summer *s = context;
   conditional_add_gradient(s->walker.asker.steps + q->step, b, q, s->sums + s->offset[q->step]);
+}
+
+static void add_trial_gradient(void *context, const board *b, const question *q) {
+  summer *s = context;
+  const conditional *probe = s->trial->probes + q->step;
+  conditional_draw(s->walker.asker.steps + q->step, b, q, &s->stream);
+  if (probe->terms.n > 0) conditional_add_gradient(probe, b, q, s->sums + s->offset[q->step]);
 }
 
 static void add_to_leaves(void *context, const board *b, const question *q) {
@@ -44,20 +53,27 @@ static void walk_run(void *data, size_t run, size_t worker) {
   const size_t n = cohort_batches(s->walker.cohort);
   s->sums = job->sums + run * s->offset[s->walker.end_step];
   for (size_t batch = run * n / job->n_runs; batch < (run + 1) * n / job->n_runs; batch++) {
+    if (s->trial) s->stream = random_open(s->trial->seed, batch);
     walk_batch(&s->walker, batch);
   }
 }
 
 static void sum_walks(const layout *l, const cohort *people, const conditional *steps,
-                      answer_function add, size_t (*size_of)(const conditional *), double **sums) {
+                      const trial_draw *trial, answer_function add,
+                      size_t (*size_of)(const conditional *), double **sums) {
+  const conditional *summed = trial ? trial->probes : steps;
   size_t *offset = NEW(size_t, l->n_steps + 1);
-  for (size_t i = 0; i < l->n_steps; i++) offset[i + 1] = offset[i] + size_of(steps + i);
+  for (size_t i = 0; i < l->n_steps; i++) offset[i + 1] = offset[i] + size_of(summed + i);
   const size_t n_runs = size_min(MAX_RUNS, cohort_batches(people)), size = offset[l->n_steps];
   sum_job job = {n_runs, NEW(summer *, threads_for(n_runs)), NEW_TABLE(double, n_runs, size)};
   for (size_t worker = 0; worker < threads_for(n_runs); worker++) {
     summer *s = job.summers[worker] = NEW(summer, 1);
-    *s = (summer){walker_new(l, people), offset, NULL, NEW(leaf_visitors *, l->n_steps)};
-    s->walker.asker = (asker){s->walker.asker.board, steps, add, s, NULL};
+    *s = (summer){.walker = walker_new(l, people),
+                  .offset = offset,
+                  .visitors = NEW(leaf_visitors *, l->n_steps),
+                  .trial = trial};
+    s->walker.asker = (asker){s->walker.asker.board, steps, add, s, trial ? &s->stream : NULL};
+    if (trial) s->walker.first_step = l->columns[l->n_subject_columns].first_step;
     for (size_t i = 0; i < l->n_steps; i++) {
       s->visitors[i] = NEW(leaf_visitors, steps[i].tree.n_splits + 1);
     }
@@ -65,17 +81,22 @@ static void sum_walks(const layout *l, const cohort *people, const conditional *
   threads_run(n_runs, walk_run, &job);
   for (size_t run = 0; run < n_runs; run++) {
     for (size_t i = 0; i < l->n_steps; i++) {
-      dense_add_scaled(size_of(steps + i), 1, job.sums + run * size + offset[i], sums[i]);
+      dense_add_scaled(size_of(summed + i), 1, job.sums + run * size + offset[i], sums[i]);
     }
   }
 }
 
 void sum_gradients(const layout *l, const cohort *people, const conditional *steps, double **sums) {
-  sum_walks(l, people, steps, add_gradient, gradient_size, sums);
+  sum_walks(l, people, steps, NULL, add_gradient, gradient_size, sums);
+}
+
+void sum_trial_gradients(const layout *l, const cohort *people, const conditional *steps,
+                         const trial_draw *trial, double **sums) {
+  sum_walks(l, people, steps, trial, add_trial_gradient, gradient_size, sums);
 }
 
 void sum_leaves(const layout *l, const cohort *people, const conditional *steps, double **sums) {
-  sum_walks(l, people, steps, add_to_leaves, leaves_statistics_size, sums);
+  sum_walks(l, people, steps, NULL, add_to_leaves, leaves_statistics_size, sums);
 }
 
 size_t curvature_size(const conditional *c) {

@@ -12,6 +12,15 @@ static inline size_t gradient_size(const conditional *c) {
 }
 void sum_gradients(const layout *l, const cohort *people, const conditional *steps, double **sums);
 
+/* The same for other trends, the `probes`, on visits that `steps` draw for the cohort's subjects.
+ */
+typedef struct {
+  const conditional *probes;
+  uint64_t seed;
+} trial_draw;
+void sum_trial_gradients(const layout *l, const cohort *people, const conditional *steps,
+                         const trial_draw *trial, double **sums);
+
 /* The packed Hessian of each part. */
 size_t curvature_size(const conditional *c);
 void sum_curvatures(const layout *l, const cohort *people, const conditional *steps, double **sums);

@@ -17,6 +17,11 @@ typedef struct {
   size_t n_parts, n_features;
 } trend_fitter;
 
+trend trend_new(size_t room, bool yes_or_no) {
+  const size_t stride = design_stride(room);
+  return (trend){{NEW(float, stride), yes_or_no ? NULL : NEW(float, stride)}};
+}
+
 trend_workspace trend_workspace_new(size_t max_rows, size_t max_stride) {
   trend_workspace work = {.likelihood = likelihood_workspace_new(max_stride),
                           .response = NEW(float, max_rows),
@@ -194,6 +199,19 @@ void trend_widen(const design *d, trend_workspace *work, const trend *t, prior *
 void trend_finish(const design *d, trend_workspace *work, const trend *t, prior *priors) {
   trend_fitter f = fitter_for(d, work, t, priors);
   descend_on(&f, 1, 5e-4);
+}
+
+void trend_factor(const design *d, trend_workspace *work, const trend *t, prior *priors,
+                  double *const *factor) {
+  const trend_fitter f = fitter_for(d, work, t, priors);
+  const size_t size = packed_size(f.n_features);
+  dense_scale(size, SCALE_INFORMATION, work->hessian[SCALE], work->hessian[SCALE]);
+  /* One more answer's worth curbs a feature that few rows have. */
+  for (size_t j = 1; j < f.n_features; j++) work->hessian[LOCATION][packed_at(j, j)]++;
+  for (size_t part = 0; part < f.n_parts; part++) {
+    find_direction(&f, part);
+    memcpy(factor[part], work->factor, size * sizeof(double));
+  }
 }
 
 /* Far from the answer, the log of observed over expected is nearer than their ratio. */

@@ -12,7 +12,8 @@ typedef struct {
   double *factor, *inverse_diagonal, *spare;
 } trend_workspace;
 
-/* Main thread only. */
+/* Main thread only. The trend is zeros, with room for this many terms. */
+trend trend_new(size_t room, bool yes_or_no);
 trend_workspace trend_workspace_new(size_t max_rows, size_t max_stride);
 
 /* A rough fit, on a sample of the rows if they are many. `t` comes in as zeros, and each part's
@@ -22,6 +23,10 @@ void trend_start(const design *d, trend_workspace *work, const trend *t, prior *
 /* After that, takes in features that were appended to the design; and then converges. */
 void trend_widen(const design *d, trend_workspace *work, const trend *t, prior *priors);
 void trend_finish(const design *d, trend_workspace *work, const trend *t, prior *priors);
+
+/* After that, gives the Cholesky factor of each part's penalised Hessian. */
+void trend_factor(const design *d, trend_workspace *work, const trend *t, prior *priors,
+                  double *const *factor);
 
 /* Takes one Newton step with sums over more subjects than `t` was fitted to. */
 void trend_refit(const trend_sums *sums, trend_workspace *work, const trend *t, prior *priors);

@@ -59,8 +59,8 @@ random_cohort <- function(seed) {
   data
 }
 
-fit_in_blocks <- function(data, id, time, block_size, rank = NULL, sampler = "trees") {
-  declared <- list(id = id, time = time)
+fit_in_blocks <- function(data, id, time, block_size, rank = NULL, sampler = "trees", ...) {
+  declared <- list(id = id, time = time, ...)
   cohort <- frame_cohort(data, declared, min_subjects, report_nothing, NULL, block_size)
   fit_model(cohort, declared, rank, NULL, NULL, sampler)
 }

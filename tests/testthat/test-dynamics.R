@@ -50,13 +50,13 @@ test_that("a yes-or-no step's curvature matches finite differences of its gradie
   # The curvature is raised for answers of probability under 0.1, so effects are mild.
   data$ill <- runif(1200) < plogis(0.3 * data$y)
   pieces <- cohort_pieces(data)
-  steps <- .Call(ffi_fit_steps, pieces$layout, pieces$cohort, 2L)
+  steps <- .Call(ffi_fit_steps, pieces$layout, pieces$cohort, draw_seed(), 2L)
   at <- max(which(.Call(ffi_step_columns, pieces$layout) == pieces$layout$clock$ending))
   start <- steps[[at]]$trend$location
   expect_gt(length(start), 3)
   gradient <- function(coefficients) {
     steps[[at]]$trend$location <- coefficients
-    .Call(ffi_sum_gradients, pieces$layout, steps, pieces$cohort, 2L)[[at]][1 + seq_along(start)]
+    .Call(ffi_sum_gradients, pieces$layout, steps, pieces$cohort, 2L)[[at]][2 + seq_along(start)]
   }
   hessian <- central_difference(gradient, start, 1e-2)
   curvature <- function() .Call(ffi_sum_curvatures, pieces$layout, steps, pieces$cohort, 2L)[[at]]

@@ -9,6 +9,13 @@ survival_cohort <- function(n) {
   data[data$day < data$end, ]
 }
 
+log_hazard_ratio <- function(x) {
+  goes_on <- duplicated(x$id, fromLast = TRUE)
+  x$stop <- ifelse(goes_on, c(x$day[-1], NA), x$end + 0.5)
+  x$event <- x$died * !goes_on
+  coef(survival::coxph(survival::Surv(day, stop, event) ~ y, x))
+}
+
 outcome_model <- function(data, ...) quick_model(data, follow_up = "end", event = "died", ...)
 
 test_that("a time-updated hazard ratio and a common end of follow-up are kept", {
@@ -16,16 +23,25 @@ test_that("a time-updated hazard ratio and a common end of follow-up are kept", 
   withr::local_seed(1)
   real <- survival_cohort(1500)
   fake <- one_copy(outcome_model(real), n = 4000)
-  log_ratio <- function(x) {
-    goes_on <- duplicated(x$id, fromLast = TRUE)
-    x$stop <- ifelse(goes_on, c(x$day[-1], NA), x$end + 0.5)
-    x$event <- x$died * !goes_on
-    coef(survival::coxph(survival::Surv(day, stop, event) ~ y, x))
-  }
-  expect_near(log_ratio(fake), log_ratio(real), 0.1)
+  expect_near(log_hazard_ratio(fake), log_hazard_ratio(real), 0.1)
   expect_near(mean(last_rows(fake)$end == 600), mean(last_rows(real)$end == 600), 0.04)
   expect_gt(mean(fake$end[fake$died == 0] == 600), 0.99)
   expect_true(all(fake$day <= fake$end))
+})
+
+test_that("a telltale of the last visit does not weaken a hazard ratio", {
+  skip_if_not_installed("survival")
+  withr::local_seed(1)
+  errors <- vapply(rep(c(1e5, 1600), 3), FUN.VALUE = 0, function(block_size) {
+    real <- survival_cohort(400)
+    is_dying <- real$died == 1 & !duplicated(real$id, fromLast = TRUE)
+    real$comfort_care <- runif(nrow(real)) < ifelse(is_dying, 0.9, 0.01)
+    model <- fit_in_blocks(real, "id", "day", block_size, follow_up = "end", event = "died")
+    fake <- one_copy(model, n = 5000)
+    expect_gt(mean(last_rows(fake)$died[last_rows(fake)$comfort_care]), 0.9)
+    log_hazard_ratio(fake) - log_hazard_ratio(real)
+  })
+  expect_near(mean(errors), 0, 0.04)
 })
 
 test_that("an arm's effect on moves between states is kept", {

@@ -79,3 +79,24 @@ test_that("on pbcseq no visit follows the end of follow-up, and survival is kept
   }
   expect_near(last_before_death(fake), last_before_death(real), 0.25)
 })
+
+test_that("the rarer of many sites keep their effects", {
+  withr::local_seed(1)
+  real <- timed_cohort(1200, function(i) 0:2)
+  site <- sample(40, 1200, TRUE, prob = rep(3:2, c(12, 28)))[real$id]
+  real$y <- real$y + round(rnorm(40), 2)[site]
+  real$site <- factor(site)
+  means <- function(x) tapply(x$y, x$site, mean)[as.character(13:40)]
+  expect_gt(cor(means(one_copy(quick_model(real), n = 4000)), means(real)), 0.9)
+})
+
+test_that("shrinking many weak effects does not narrow a column", {
+  withr::local_seed(1)
+  ratios <- replicate(8, {
+    x <- matrix(rnorm(80 * 15), 80)
+    real <- data.frame(x, y = rowSums(x) + rnorm(80, 0, 3))
+    iqr <- IQR(simulate(sequential_trees(real), n = 2000)[[1]]$y)
+    iqr / IQR(real$y)
+  })
+  expect_near(mean(ratios), 1, 0.06)
+})

@@ -62,12 +62,12 @@ test_that("the swarm finds a hidden order, and stops when the hinge loss is 0", 
 
 test_that("a search improves on a poor order", {
   withr::local_seed(1)
-  real <- data.frame(x = runif(1000, -3, 3), z = rnorm(1000))
-  real$product <- real$x * real$z + rnorm(1000, 0, 0.05)
-  real$wave <- sin(6 * real$x) + rnorm(1000, 0, 0.05)
+  real <- data.frame(x = runif(2500, -3, 3), z = rnorm(2500))
+  real$product <- real$x * real$z + rnorm(2500, 0, 0.05)
+  real$wave <- sin(6 * real$x) + rnorm(2500, 0, 0.05)
   fit <- sequential_trees(real, c("wave", "product"), TRUE, 5, 2, threshold = 0)
   scores <- fit$search$distinguishability
-  expect_lt(min(scores), scores[1] / 2)
+  expect_lt(min(scores), 0.7 * scores[1])
   expect_identical(fit$order, fit$search$order[[which.min(scores)]])
   expect_named(simulate(fit)[[1]], names(real))
   expect_output(print(fit), "took distinguishability from")

@@ -4,7 +4,7 @@ step_sums <- function(pieces, steps, cohort = pieces$cohort) {
   })
 }
 
-fitted_steps <- function(pieces) .Call(ffi_fit_steps, pieces$layout, pieces$cohort, 2L)
+fitted_steps <- function(pieces) .Call(ffi_fit_steps, pieces$layout, pieces$cohort, draw_seed(), 2L)
 
 test_that("a yes-or-no step's trend is logistic regression", {
   withr::local_seed(1)

@@ -1,0 +1,76 @@
+# Errors too small to see in one step can add up over a history. Trial draws from a fitted model
+# show two such drifts, and take them off. (src/synth/probe.h does the same for effects on outcomes.)
+
+trial_subjects <- function(model, rows) ceiling(rows / margin_mean(model$layout$clock$visits))
+
+# Rare events that predict each other feed back, and their total drifts. It is set right by one
+# shift in all their later steps, where the trial is sure of it.
+calibrate_rare_events <- function(model) {
+  layout <- model$layout
+  rare <- intersect(varying_places(layout), which(.Call(ffi_column_kinds, layout)$is_rare_event))
+  if (length(rare) < 10) {
+    return(model)
+  }
+  n <- trial_subjects(model, max(1e4, 2e6 / length(layout$columns)))
+  trial <- draw_visits(model, draw_subjects(model, n))
+  excess <- expected <- 0
+  for (j in rare) {
+    margin <- layout$columns[[j]]$margin
+    yes <- trial$visits[[j - layout$n_subject_columns]] >= margin$lower[2]
+    excess <- excess + replace(yes - margin$share[2], is.na(yes), 0)
+    expected <- expected + margin$share[2] * sum(!is.na(yes))
+  }
+  by_subject <- rowsum(excess, row_owners(trial$subjects$start))
+  if (sum(by_subject)^2 <= 4 * sum(by_subject^2)) {
+    return(model)
+  }
+  # Feedback multiplies a shift, so only part of it is made.
+  shift <- -0.4 * log(max(1 + sum(excess) / expected, 0.5))
+  for (step in findInterval(rare, .Call(ffi_step_columns, layout))) {
+    model$steps[[step]]$trend$location[1] <- model$steps[[step]]$trend$location[1] + shift
+  }
+  model
+}
+
+# As in src/synth/margin.c.
+latent_knots <- 0.7 * -3:3
+
+# In a small cohort the steps are too plain to keep a skewed or lumpy margin, so each number's latent
+# scale is shifted. Only part of the shift is made: the lumps are partly chance, and a shift distorts
+# the changes between visits.
+calibrate_margins <- function(model, cohort) {
+  layout <- model$layout
+  places <- Filter(function(j) !is.null(layout$columns[[j]]$dynamics), varying_places(layout))
+  n <- trial_subjects(model, 1e4)
+  # A trial that is not far larger than the cohort would add more chance than it takes off bias.
+  if (!length(places) || n < 3 * model$n_subjects) {
+    return(model)
+  }
+  trial <- draw_visits(model, draw_subjects(model, n))
+  for (j in places) {
+    margin <- layout$columns[[j]]$margin
+    drawn <- trial$visits[[j - layout$n_subject_columns]]
+    model$layout$columns[[j]]$shifts <- 0.6 *
+      latent_shifts(
+        c(0, cumsum(margin$share)),
+        subject_shares(cohort$values[[j]], cohort$start, margin),
+        subject_shares(drawn, trial$subjects$start, margin)
+      )
+  }
+  model
+}
+
+# Cumulative shares of the cells, where each subject counts alike. They lean on the margin's own.
+subject_shares <- function(values, start, margin) {
+  seen <- which(!is.na(values))
+  owners <- row_owners(start)[seen]
+  weights <- c(0.05 * margin$share, proportions(1 / tabulate(owners)[owners]))
+  cells <- c(seq_along(margin$share), margin_cells(margin, values[seen]))
+  c(0, cumsum(rowsum(weights, cells))) / sum(weights)
+}
+
+# From each knot to the point below which the trial had as much as real subjects have below it.
+latent_shifts <- function(own, real, drawn) {
+  between <- function(x, y, at) stats::approx(x, y, at, ties = "ordered")$y
+  stats::qnorm(between(drawn, own, between(own, real, stats::pnorm(latent_knots)))) - latent_knots
+}

@@ -1,0 +1,26 @@
+test_that("a trial that is too wide or too high is shifted back by as much", {
+  own <- seq(0, 1, length.out = 2001)
+  expect_equal(latent_shifts(own, own, own), numeric(7))
+  # A latent N(0.3, 1.2) has the margin's quantile z at 0.3 + 1.2 z.
+  drawn <- pnorm(qnorm(own), 0.3, 1.2)
+  expect_near(latent_shifts(own, own, drawn), 0.3 + 0.2 * latent_knots, 0.01)
+})
+
+test_that("subjects count alike, however long their histories", {
+  margin <- code_margin(c(0.5, 0.5))
+  shares <- subject_shares(c(0, 0, 0, NA, 0, 1), c(0L, 5L, 6L), margin)
+  expect_equal(shares, c(0, 0.5, 1))
+})
+
+test_that("shifts bring a small cohort's copy nearer to its lumpy margin", {
+  withr::local_seed(1)
+  real <- timed_cohort(40, function(i) 0:29)
+  real$y <- round((real$id %% 4 == 0) * 4 + rnorm(40)[real$id] + rnorm(1200, 0, 0.7), 1)
+  model <- quick_model(real)
+  distance <- function(model) {
+    max(abs(ecdf(one_copy(model, n = 2000)$y)(real$y) - ecdf(real$y)(real$y)))
+  }
+  plain <- model
+  plain$layout$columns <- lapply(model$layout$columns, function(x) x[names(x) != "shifts"])
+  expect_lt(distance(model), 0.75 * distance(plain))
+})
