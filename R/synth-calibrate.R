@@ -1,5 +1,5 @@
 # Errors too small to see in one step can add up over a history. Trial draws from a fitted model
-# show two such drifts, and take them off. (src/synth/probe.h does the same for effects on outcomes.)
+# show two such drifts, and take them off. src/synth/probe.h does that for effects on outcomes.
 
 trial_subjects <- function(model, rows) ceiling(rows / margin_mean(model$layout$clock$visits))
 
@@ -33,29 +33,30 @@ calibrate_rare_events <- function(model) {
 }
 
 # As in src/synth/margin.c.
-latent_knots <- 0.7 * -3:3
+latent_knots <- 0.7 * -5:5
 
-# In a small cohort the steps are too plain to keep a skewed or lumpy margin, so each number's latent
-# scale is shifted. Only part of the shift is made: the lumps are partly chance, and a shift distorts
-# the changes between visits.
+# Histories stray too far into the tails, and in a small cohort they miss the margin's skew and
+# lumps, so each number's latent scale is shifted. Only part of a shift is made: lumps are partly
+# chance, and a shift distorts the changes between visits. `cohort` is the first block.
 calibrate_margins <- function(model, cohort) {
   layout <- model$layout
   places <- Filter(function(j) !is.null(layout$columns[[j]]$dynamics), varying_places(layout))
-  n <- trial_subjects(model, 1e4)
-  # A trial that is not far larger than the cohort would add more chance than it takes off bias.
-  if (!length(places) || n < 3 * model$n_subjects) {
+  if (!length(places)) {
     return(model)
   }
+  n <- trial_subjects(model, max(1e4, 2 * length(cohort$time)))
   trial <- draw_visits(model, draw_subjects(model, n))
+  # In the middle, a trial not far larger than the cohort would add more chance than it takes bias.
+  part <- ifelse(abs(latent_knots) > 2, 0.7, 0.6 * (n >= 3 * model$n_subjects))
   for (j in places) {
     margin <- layout$columns[[j]]$margin
-    drawn <- trial$visits[[j - layout$n_subject_columns]]
-    model$layout$columns[[j]]$shifts <- 0.6 *
-      latent_shifts(
-        c(0, cumsum(margin$share)),
-        subject_shares(cohort$values[[j]], cohort$start, margin),
-        subject_shares(drawn, trial$subjects$start, margin)
-      )
+    shifts <- latent_shifts(
+      c(0, cumsum(margin$share)),
+      subject_shares(cohort$values[[j]], cohort$start, margin),
+      subject_shares(trial$visits[[j - layout$n_subject_columns]], trial$subjects$start, margin)
+    )
+    # The knots must stay in order.
+    model$layout$columns[[j]]$shifts <- cummax(part * shifts + 0.8 * latent_knots) - 0.8 * latent_knots
   }
   model
 }

@@ -107,7 +107,7 @@ static column as_column(SEXP x, const layout *l) {
                   .value_slice = field_optional(x, "value_slice", l->factors.n_slices),
                   .mask_slice = field_optional(x, "mask_slice", l->factors.n_slices),
                   .dynamics = finite_if_any(x, "dynamics", N_DYNAMICS),
-                  .shifts = finite_if_any(x, "shifts", N_KNOTS)};
+                  .shifts = finite_if_any(x, "shifts", N_SHIFTS)};
 }
 
 const layout *as_layout(SEXP x) {

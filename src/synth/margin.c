@@ -30,6 +30,7 @@ margin margin_new(size_t n_cells, const double *lower, const double *upper, cons
   return m;
 }
 
+enum { N_KNOTS = 7 };
 #define KNOT_STEP 0.7
 #define NATURAL_SHARE 0.9
 
@@ -59,10 +60,10 @@ static double align(double *y) {
   return cross * cross / (square * knots);
 }
 
-/* Goes straight between the knots' values `y`, and stays level beyond them. */
-static double between_knots(const double *y, double z) {
-  const double at = clamp(z / KNOT_STEP + (N_KNOTS - 1) / 2., 0, N_KNOTS - 1);
-  const size_t k = size_min((size_t)at, N_KNOTS - 2);
+/* Goes straight between n values `y` at knots around 0, and stays level beyond them. */
+static double between_knots(size_t n, const double *y, double z) {
+  const double last = (double)n - 1, at = clamp(z / KNOT_STEP + last / 2, 0, last);
+  const size_t k = size_min((size_t)at, n - 2);
   return y[k] + (at - (double)k) * (y[k + 1] - y[k]);
 }
 
@@ -70,7 +71,7 @@ static double bend(const double *y, double z) {
   const size_t end = z < 0 ? 0 : N_KNOTS - 2;
   const double beyond = z - clamp(z, knot_at(0), knot_at(N_KNOTS - 1));
   const double slope = clamp((y[end + 1] - y[end]) / KNOT_STEP, 0.5, 1.5);
-  return z + NATURAL_SHARE * (between_knots(y, z) + beyond * slope - z);
+  return z + NATURAL_SHARE * (between_knots(N_KNOTS, y, z) + beyond * slope - z);
 }
 
 /* False if neither the values nor their logs are near the latent scale. */
@@ -89,7 +90,7 @@ static bool natural_knots(const margin *m, double *y) {
 }
 
 static double reshaped(const double *y, const double *shifts, double z) {
-  if (shifts) z += between_knots(shifts, z);
+  if (shifts) z += between_knots(N_SHIFTS, shifts, z);
   return y ? bend(y, z) : z;
 }
 

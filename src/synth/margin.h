@@ -25,8 +25,8 @@ margin margin_new(size_t n_cells, const double *lower, const double *upper, cons
 
 /* Bends the latent scale smoothly towards that of the values or their logs, whichever is nearer, if
  * either is near. Trends that are straight there stay straight, and heaps of values stay heaps.
- * First it moves by `shifts` at N_KNOTS points (R/synth-calibrate.R), unless that is NULL. */
-enum { N_KNOTS = 7 };
+ * First it moves by `shifts` at N_SHIFTS points (R/synth-calibrate.R), unless that is NULL. */
+enum { N_SHIFTS = 11 };
 void margin_bend(const margin *m, const double *shifts);
 
 /* The last of n sorted starts that is at most x, or the first. */

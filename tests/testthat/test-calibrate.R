@@ -1,9 +1,9 @@
-test_that("a trial that is too wide or too high is shifted back by as much", {
-  own <- seq(0, 1, length.out = 2001)
-  expect_equal(latent_shifts(own, own, own), numeric(7))
-  # A latent N(0.3, 1.2) has the margin's quantile z at 0.3 + 1.2 z.
-  drawn <- pnorm(qnorm(own), 0.3, 1.2)
-  expect_near(latent_shifts(own, own, drawn), 0.3 + 0.2 * latent_knots, 0.01)
+test_that("a trial that is too narrow and too high is shifted back by as much", {
+  own <- seq(0, 1, length.out = 2e5)
+  expect_equal(latent_shifts(own, own, own), numeric(11))
+  # A latent N(0.2, 0.8) has the margin's quantile z at 0.2 + 0.8 z.
+  drawn <- pnorm(qnorm(own), 0.2, 0.8)
+  expect_near(latent_shifts(own, own, drawn), 0.2 - 0.2 * latent_knots, 0.01)
 })
 
 test_that("subjects count alike, however long their histories", {
