@@ -101,18 +101,22 @@ static void add_derivatives(const design *d, const float *x, size_t n, const til
 }
 
 void likelihood_terms(const outcome *outcomes, size_t n, bool yes_or_no, tile_terms *terms) {
-  bool is_limited = false;
+  bool is_restricted = false;
   for (size_t i = 0; i < n; i++) {
     terms->lower[i] = outcomes[i].lower;
     terms->upper[i] = outcomes[i].upper;
-    is_limited |= (terms->limit[i] = outcomes[i].limit) < OPEN_END;
+    terms->limit[i] = outcomes[i].limit;
+    terms->excluded_lower[i] = outcomes[i].excluded_lower;
+    terms->excluded_upper[i] = outcomes[i].excluded_upper;
+    is_restricted |= (outcomes[i].limit < OPEN_END) | (outcomes[i].excluded_lower < outcomes[i].excluded_upper);
   }
   for (size_t i = n; i < size_pad(n, SIMD_PAD); i++) {
     terms->lower[i] = terms->value[LOCATION][i] = terms->value[SCALE][i] = 0;
+    terms->excluded_lower[i] = terms->excluded_upper[i] = 0;
     terms->upper[i] = terms->limit[i] = 1;
   }
   (yes_or_no ? SIMD_PICK(yes_or_no_terms) : SIMD_PICK(interval_terms))(terms, n);
-  if (is_limited) SIMD_PICK(limit_terms)(terms, n);
+  if (is_restricted) SIMD_PICK(restriction_terms)(terms, n);
 }
 
 void likelihood_sum(const design *d, const trend *t, size_t skip, likelihood_workspace *work,

@@ -24,6 +24,7 @@ typedef struct {
  * derivatives. */
 typedef struct {
   double lower[LIKELIHOOD_TILE], upper[LIKELIHOOD_TILE], limit[LIKELIHOOD_TILE];
+  double excluded_lower[LIKELIHOOD_TILE], excluded_upper[LIKELIHOOD_TILE];
   double value[N_PARTS][LIKELIHOOD_TILE];
   double loss[LIKELIHOOD_TILE];
   double slope[N_PARTS][LIKELIHOOD_TILE], curvature[N_PARTS][LIKELIHOOD_TILE];
