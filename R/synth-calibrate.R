@@ -56,7 +56,8 @@ calibrate_margins <- function(model, cohort) {
       subject_shares(trial$visits[[j - layout$n_subject_columns]], trial$subjects$start, margin)
     )
     # The knots must stay in order.
-    model$layout$columns[[j]]$shifts <- cummax(part * shifts + 0.8 * latent_knots) - 0.8 * latent_knots
+    model$layout$columns[[j]]$shifts <- cummax(part * shifts + 0.8 * latent_knots) -
+      0.8 * latent_knots
   }
   model
 }

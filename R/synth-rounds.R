@@ -103,7 +103,8 @@ round_series <- function(layout, cohort, n_bins = 50L) {
   sums <- rowsum(cbind(weight, weight * away, weight^2), owner)
   # A phase that fitted its few visits exactly would make rounds too punctual, so it gets its error.
   noise <- stats::qnorm((seq_len(n) * (sqrt(5) - 1) / 2) %% 1)
-  phase <- unname(phase + (sums[, 2] + 0.4 * round_reach * sqrt(sums[, 3]) * noise) / sums[, 1]) %% 1
+  phase <- unname(phase + (sums[, 2] + 0.4 * round_reach * sqrt(sums[, 3]) * noise) / sums[, 1]) %%
+    1
 
   turns <- turns - phase[owner]
   offset <- (turns - c(NA, floor(turns + round_reach)[-length(turns)]) - 1) / round_reach

@@ -108,7 +108,8 @@ void likelihood_terms(const outcome *outcomes, size_t n, bool yes_or_no, tile_te
     terms->limit[i] = outcomes[i].limit;
     terms->excluded_lower[i] = outcomes[i].excluded_lower;
     terms->excluded_upper[i] = outcomes[i].excluded_upper;
-    is_restricted |= (outcomes[i].limit < OPEN_END) | (outcomes[i].excluded_lower < outcomes[i].excluded_upper);
+    is_restricted |=
+        (outcomes[i].limit < OPEN_END) | (outcomes[i].excluded_lower < outcomes[i].excluded_upper);
   }
   for (size_t i = n; i < size_pad(n, SIMD_PAD); i++) {
     terms->lower[i] = terms->value[LOCATION][i] = terms->value[SCALE][i] = 0;

@@ -41,8 +41,8 @@ TARGET static void FN(interval_terms)(tile_terms *t, size_t n) {
   }
 }
 
-/* An answer known to lie below a limit, and outside an excluded cell, has its probability divided by
- * that of the rest. Left whole, a value that may not repeat the last would seem to avoid it. */
+/* An answer known to lie below a limit, and outside an excluded cell, has its probability divided
+ * by that of the rest. Left whole, a value that may not repeat the last would seem to avoid it. */
 TARGET static void FN(restriction_terms)(tile_terms *t, size_t n) {
   for (size_t i = 0; i < n; i += LANES) {
     const VEC location = FN(load)(t->value[LOCATION] + i), raw = FN(load)(t->value[SCALE] + i);
@@ -53,14 +53,20 @@ TARGET static void FN(restriction_terms)(tile_terms *t, size_t n) {
     const VEC c = (FN(load)(t->limit + i) - location) * precision;
     /* The mass from b to c is taken from the nearer end, where it keeps its digits. */
     const VEC side = FN(select)((BITS)(b > 0), FN(fill)(-1), FN(fill)(1));
-    const FN(logistic_parts) at_a = FN(logistic)(a), at_b = FN(logistic)(side * b), at_c = FN(logistic)(side * c);
-    const VEC allowed = FN(max)(at_a.probability + side * (at_c.probability - at_b.probability), FN(fill)(1e-200));
+    const FN(logistic_parts) at_a = FN(logistic)(a), at_b = FN(logistic)(side * b),
+                             at_c = FN(logistic)(side * c);
+    const VEC allowed =
+        FN(max)(at_a.probability + side * (at_c.probability - at_b.probability), FN(fill)(1e-200));
     const VEC slope = (at_a.density - at_b.density + at_c.density) / allowed;
-    const VEC scale_slope = FN(select)((BITS)(raw == log_scale), (a * at_a.density - b * at_b.density + c * at_c.density) / allowed, FN(fill)(0));
+    const VEC scale_slope =
+        FN(select)((BITS)(raw == log_scale),
+                   (a * at_a.density - b * at_b.density + c * at_c.density) / allowed, FN(fill)(0));
     const VEC curvature = FN(load)(t->curvature[LOCATION] + i);
     FN(store)(t->loss + i, FN(load)(t->loss + i) + FN(log)(allowed));
     FN(store)(t->slope[LOCATION] + i, FN(load)(t->slope[LOCATION] + i) - slope * precision);
     FN(store)(t->slope[SCALE] + i, FN(load)(t->slope[SCALE] + i) - scale_slope);
-    FN(store)(t->curvature[LOCATION] + i, FN(max)(curvature - at_c.density * precision * precision, 0.3 * curvature));
+    FN(store)
+    (t->curvature[LOCATION] + i,
+     FN(max)(curvature - at_c.density * precision * precision, 0.3 * curvature));
   }
 }

@@ -71,12 +71,13 @@ static void learn_spreads(prior *p, const double *mean, const double *variance) 
 }
 
 /* Every coefficient tells a little about who was in the cohort, and under about a hundred subjects
- * that adds up. These kinds have many and gain least, so they then need overwhelming evidence. */
+ * that adds up. The kinds that have many, and gain least, then need far stronger evidence. */
 static double frugality(const prior *p, int kind) {
-  const bool is_detail =
-      kind == TERM_BASELINE || kind == TERM_HISTORY || kind == TERM_PATTERN || kind == TERM_FACTORS;
+  static const double weight[N_TERM_KINDS] = {
+      [TERM_BASELINE] = 1, [TERM_HISTORY] = 1, [TERM_PATTERN] = 1, [TERM_FACTORS] = 1,
+      [TERM_OWN] = 0.2,    [TERM_ROUGH] = 0.2, [TERM_CLOCK] = 0.2};
   const double scarcity = 110 / at_least(p->n_subjects, 50);
-  return 1 + is_detail * scarcity * scarcity * scarcity * scarcity;
+  return 1 + weight[kind] * scarcity * scarcity * scarcity * scarcity;
 }
 
 void prior_learn(prior *p, const double *mean, const double *variance, double information) {
