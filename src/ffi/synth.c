@@ -176,6 +176,7 @@ SEXP ffi_draw_visits(SEXP layout_, SEXP steps_, SEXP subjects, SEXP seed, SEXP t
   cohort people = as_subjects(subjects, l);
   people.rules = as_rule_set(field(subjects, "rules"), l);
   const size_t n = people.n_subjects, gap = l->n_subject_columns;
+  people.order = field_indices(subjects, "order", n, n);
   int *counts = NEW(int, n), *start = NEW(int, n + 1);
   const drawn_visits *drawn = draw_visits(l, as_steps(steps_, l), as_seed(seed), &people, counts);
   for (size_t i = 0; i < n; i++) {

@@ -148,6 +148,7 @@ typedef struct {
   size_t n_subjects;
   const int *start;
   double **values;
+  const int *order; /* in which subjects join batches; NULL for their own */
   const double *time;
   const double *follow_up;      /* per subject, on the time scale; NaN unless known in advance */
   const struct rule_set *rules; /* that drawn visits keep to (synth/guard.h); may be NULL */

@@ -87,6 +87,9 @@ bool walk_batch(walker *w, size_t batch) {
   w->first_subject = batch * n / n_batches;
   board_clear(&w->asker.board, (batch + 1) * n / n_batches - w->first_subject);
   for (size_t lane = 0; lane < BATCH; lane++) w->subject[lane] = w->first_subject + lane;
+  for (size_t lane = 0; w->cohort->order && lane < w->asker.board.n_lanes; lane++) {
+    w->subject[lane] = (size_t)w->cohort->order[w->subject[lane]];
+  }
   w->visit = 0;
   settle_subjects(w);
   const bool has_visits =

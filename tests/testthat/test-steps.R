@@ -111,3 +111,12 @@ test_that("an answer that never varies is kept, in one block or several", {
     expect_gt(mean(fake$dose == c(9, 7, 5, 1)[fake$day]), 0.9)
   }
 })
+
+test_that("chance moves a contrast between groups far less in a copy than in a sample", {
+  withr::local_seed(1)
+  real <- timed_cohort(640, function(i) 0:1)
+  real$treated <- (runif(640) < 0.5)[real$id]
+  contrast <- function(x) diff(tapply(x$y[x$day == 0], x$treated[x$day == 0], mean))
+  sampling_error <- sd(real$y) * sqrt(4 / 640)
+  expect_lt(sd(vapply(simulate(quick_model(real), 30), contrast, 0)), 0.6 * sampling_error)
+})
