@@ -1,5 +1,5 @@
 # Errors too small to see in one step can add up over a history. Trial draws from a fitted model
-# show two such drifts, and take them off. src/synth/probe.h does that for effects on outcomes.
+# show such drifts, and take them off. src/synth/probe.h does that for effects on outcomes.
 
 trial_subjects <- function(model, rows) ceiling(rows / margin_mean(model$layout$clock$visits))
 
@@ -26,8 +26,32 @@ calibrate_rare_events <- function(model) {
   }
   # Feedback multiplies a shift, so only part of it is made.
   shift <- -0.4 * log(max(1 + sum(excess) / expected, 0.5))
-  for (step in findInterval(rare, .Call(ffi_step_columns, layout))) {
-    model$steps[[step]]$trend$location[1] <- model$steps[[step]]$trend$location[1] + shift
+  shift_intercepts(model, findInterval(rare, .Call(ffi_step_columns, layout)), shift)
+}
+
+shift_intercepts <- function(model, steps, shifts) {
+  model$steps[steps] <- Map(model$steps[steps], shifts, f = function(step, shift) {
+    step$trend$location[1] <- step$trend$location[1] + shift
+    step
+  })
+  model
+}
+
+# The plain steps of a small cohort let shares of missing values drift.
+calibrate_masks <- function(model, rounds = 2L) {
+  layout <- model$layout
+  missing <- vapply(layout$columns, `[[`, 0, "missing")
+  places <- intersect(varying_places(layout), which(missing > 0))
+  n <- trial_subjects(model, 1e4)
+  if (!length(places) || n < 6 * model$n_subjects) {
+    return(model)
+  }
+  log_odds <- function(shares) stats::qlogis(0.01 + 0.98 * shares)
+  steps <- match(places, .Call(ffi_step_columns, layout))
+  for (round in seq_len(rounds)) {
+    trial <- draw_visits(model, draw_subjects(model, n))$visits[places - layout$n_subject_columns]
+    drawn <- vapply(trial, function(x) mean(is.na(x)), 0)
+    model <- shift_intercepts(model, steps, 0.6 * (log_odds(missing[places]) - log_odds(drawn)))
   }
   model
 }

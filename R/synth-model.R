@@ -28,7 +28,10 @@ fit_model <- function(cohort, declared, rank, loss, call, sampler = "trees") {
     ),
     class = "longsynth_model"
   )
-  calibrate_margins(calibrate_rare_events(model), walk$cohorts$first)
+  model |>
+    calibrate_rare_events() |>
+    calibrate_masks() |>
+    calibrate_margins(walk$cohorts$first)
 }
 
 # The `layout`, but for its factors and sources, and the `cohorts` in its columns.

@@ -92,7 +92,8 @@ synthesize <- function(
 #'   which keeps hazards. If a rule ties them to other columns, or follow-up ends at a few set
 #'   times, they are drawn first, and visits change as each kind of event nears.
 #' @param rank The number of GCP factors per subject, from 0 to 50 and at most a third of the number
-#'   of subjects. By default it is chosen by the error on held-out visits.
+#'   of subjects. By default it is chosen by the error on held-out visits, and kept low in a small
+#'   cohort: 0 under 45 subjects, and at most 5 with 100.
 #' @param loss GCP losses for particular varying columns, as in `c(seizures = "poisson_log")`. By
 #'   default, categories and two-valued numbers take `"bernoulli_logit"`, small counts with many
 #'   zeros `"poisson_log"`, and other numbers `"gaussian"`, on their normal scores.

@@ -45,7 +45,8 @@ which keeps hazards. If a rule ties them to other columns, or follow-up ends at 
 times, they are drawn first, and visits change as each kind of event nears.}
 
 \item{rank}{The number of GCP factors per subject, from 0 to 50 and at most a third of the number
-of subjects. By default it is chosen by the error on held-out visits.}
+of subjects. By default it is chosen by the error on held-out visits, and kept low in a small
+cohort: 0 under 45 subjects, and at most 5 with 100.}
 
 \item{loss}{GCP losses for particular varying columns, as in \code{c(seizures = "poisson_log")}. By
 default, categories and two-valued numbers take \code{"bernoulli_logit"}, small counts with many

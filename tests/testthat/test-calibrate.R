@@ -24,3 +24,15 @@ test_that("shifts bring a small cohort's copy nearer to its lumpy margin", {
   plain$layout$columns <- lapply(model$layout$columns, function(x) x[names(x) != "shifts"])
   expect_lt(distance(model), 0.75 * distance(plain))
 })
+
+test_that("trial draws bring a drifted share of missing values back", {
+  withr::local_seed(1)
+  real <- timed_cohort(40, function(i) 0:29)
+  real$y[runif(1200) < 0.2] <- NA
+  model <- quick_model(real)
+  step <- match(varying_places(model$layout), .Call(ffi_step_columns, model$layout))
+  drifted <- shift_intercepts(model, step, 0.6)
+  error <- function(model) mean(is.na(one_copy(model, n = 1000)$y)) - mean(is.na(real$y))
+  expect_gt(error(drifted), 0.08)
+  expect_near(error(calibrate_masks(drifted)), 0, 0.03)
+})
