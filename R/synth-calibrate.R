@@ -1,17 +1,22 @@
 # Errors too small to see in one step can add up over a history. Trial draws from a fitted model
 # show such drifts, and take them off. src/synth/probe.h does that for effects on outcomes.
 
-trial_subjects <- function(model, rows) ceiling(rows / margin_mean(model$layout$clock$visits))
+# Enough for these `rows` and a few hundred subjects, if memory allows; 0 if far too few would fit.
+trial_subjects <- function(model, rows, most_cells = 1e7) {
+  visits <- margin_mean(model$layout$clock$visits)
+  n <- ceiling(min(max(rows / visits, 256), most_cells / length(model$layout$columns) / visits))
+  if (n < 100) 0 else n
+}
 
 # Rare events that predict each other feed back, and their total drifts. It is set right by one
 # shift in all their later steps, where the trial is sure of it.
 calibrate_rare_events <- function(model) {
   layout <- model$layout
   rare <- intersect(varying_places(layout), which(.Call(ffi_column_kinds, layout)$is_rare_event))
-  if (length(rare) < 10) {
+  n <- trial_subjects(model, max(1e4, 2e6 / length(layout$columns)))
+  if (length(rare) < 10 || n == 0) {
     return(model)
   }
-  n <- trial_subjects(model, max(1e4, 2e6 / length(layout$columns)))
   trial <- draw_visits(model, draw_subjects(model, n))
   excess <- expected <- 0
   for (j in rare) {
@@ -65,10 +70,10 @@ latent_knots <- 0.7 * -5:5
 calibrate_margins <- function(model, cohort) {
   layout <- model$layout
   places <- Filter(function(j) !is.null(layout$columns[[j]]$dynamics), varying_places(layout))
-  if (!length(places)) {
+  n <- trial_subjects(model, max(1e4, 2 * length(cohort$time)))
+  if (!length(places) || n == 0) {
     return(model)
   }
-  n <- trial_subjects(model, max(1e4, 2 * length(cohort$time)))
   trial <- draw_visits(model, draw_subjects(model, n))
   # In the middle, a trial not far larger than the cohort would add more chance than it takes bias.
   part <- ifelse(abs(latent_knots) > 2, 0.7, 0.6 * (n >= 3 * model$n_subjects))

@@ -4,14 +4,14 @@
 # How each numeric column moves within a subject (src/synth/dynamics.h).
 add_dynamics <- function(layout, cohort) {
   dynamics <- .Call(ffi_fit_dynamics, layout, cohort, thread_count())
-  are_categories <- .Call(ffi_column_kinds, layout)$is_category
+  is_category <- .Call(ffi_column_kinds, layout)$is_category
   n_subjects <- length(cohort$start) - 1L
   for (j in seq_along(layout$columns)[-seq_len(layout$n_subject_columns)]) {
     column <- layout$columns[[j]]
-    is_category <- are_categories[j]
-    column$dynamics <- if (!is_category) dynamics[, j]
+    column$dynamics <- if (!is_category[j]) dynamics[, j]
     # Too few first values, or of unusual ones, would teach a category nothing about the others.
-    column$pooled <- is_category && n_subjects * min(1 - max(column$margin$share), 1 / 3) < 100
+    unusual <- n_subjects * min(1 - max(column$margin$share), 1 / 3)
+    column$pooled <- is_category[j] && unusual < 100
     layout$columns[[j]] <- column
   }
   layout
@@ -72,8 +72,8 @@ refit_trends <- function(layout, steps, cohorts, curvature_rows = 9e4, most_step
   steps
 }
 
-# Scales a sample's packed Hessians up to all blocks' curvature in the `intercept`. A
-# sample can miss the few yeses that would curb a rare feature, so each gets `damping` more.
+# Scales a sample's packed Hessians up to all blocks' curvature in the `intercept`. A sample can
+# miss the few yeses that would curb a rare feature, so each gets `damping` more.
 full_curvature <- function(step, sampled, intercept, damping) {
   if (!length(step$trend$scale)) {
     diagonal <- cumsum(seq_along(step$left))[-1]
@@ -99,37 +99,4 @@ refit_leaves <- function(layout, steps, cohorts) {
     step$leaves <- leaves
     step
   })
-}
-
-# The subject layer's draws: a list of `n` values for each of the layout's subject columns.
-draw_subjects <- function(model, n) {
-  subjects <- model[["subjects"]]
-  if (!is.null(subjects)) {
-    return(draw_latent(subjects$latent, subjects$covariances, n))
-  }
-  .Call(ffi_draw_subjects, model$layout, model$steps, n, draw_seed(), thread_count())
-}
-
-# Draws are stratified within a batch, so batches of like subjects keep chance out of the contrasts
-# between groups. Columns with the fewest values are matched first.
-batch_order <- function(layout, values) {
-  n_cells <- vapply(layout$columns[seq_along(values)], function(x) length(x$margin$share), 0)
-  keys <- unname(values[utils::head(order(n_cells), 8)])
-  do.call(order, c(keys, method = "radix")) - 1L
-}
-
-# The visit layer's draws for these subjects' `values`: the `subjects`, now with their `start` and
-# `outcomes`, and the `visits`, as their times and then the varying columns.
-draw_visits <- function(model, values, guard = NULL) {
-  subjects <- admit_subjects(model, values)
-  layout <- model$layout
-  guarded <- c(subjects, list(rules = guard, order = batch_order(layout, subjects$values)))
-  drawn <- .Call(ffi_draw_visits, layout, model$steps, guarded, draw_seed(), thread_count())
-  ending <- layout$clock$ending - layout$n_subject_columns + 1L
-  last <- drawn$values[[1]][drawn$start[-1]]
-  outcomes <- drawn_outcomes(model, drawn$values[[ending]], drawn$values[ending + 1L][[1]], last)
-  list(
-    subjects = list(start = drawn$start, values = subjects$values, outcomes = outcomes),
-    visits = drawn$values[seq_len(ending - 1L)]
-  )
 }

@@ -169,8 +169,7 @@ static void add_sequel_source(collector *c, const column *source) {
   add_indicators(c, source, INDICATOR_LAST, TERM_CATEGORY);
   if (source->is_category) return;
   add(c, source->track + NUMBER_LEVEL, kind);
-  /* The wait for the second commonest ending, often a death, need not go like that for the first.
-   */
+  /* The wait for the second commonest ending, often death, may go unlike that for the first. */
   const column *ending = c->layout->columns + c->layout->clock.ending;
   if (c->role.column == c->layout->clock.tail && ending->n_indicators > 2) {
     add_product(c, source->track + NUMBER_LEVEL, indicator(ending, 2, INDICATOR_LAST), kind);
@@ -202,7 +201,7 @@ static void add_clock(collector *c) {
     add_product(c, offset->track + NUMBER_LAST, offset->track + NUMBER_LAST, TERM_NOW);
   }
   const column *event = l->clock.event == NONE ? NULL : l->columns + l->clock.event;
-  for (size_t i = 0; event && i < size_max(event->n_indicators, 1); i++) {
+  for (size_t i = 0; event && i < size_max(size_min(event->n_indicators, MAX_INDICATORS), 1); i++) {
     const size_t kind =
         event->track + (event->n_indicators ? SUBJECT_INDICATORS + i : SUBJECT_SCORE);
     add_product(c, kind, CLOCK_END_NEAR, TERM_EFFECT);

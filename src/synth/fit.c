@@ -123,7 +123,7 @@ static void fit_step(void *data, size_t step, design *d, size_t worker) {
     leaves_update(c, work->statistics, min_subjects);
   }
   probe_fit(job->probes + step, c, priors, d, &work->trend);
-  /* In later values, it would turn differences between subjects into noise. */
+  /* Spread given back to later values would turn differences between subjects into noise. */
   if (!role.yes_or_no &&
       (role.kind == STEP_FIRST || role.column < job->layout->n_subject_columns)) {
     c->trend.part[SCALE][0] += (float)prior_lost_spread(priors, c->trend.part[LOCATION], d->n_rows);
