@@ -28,22 +28,18 @@ plot_boxes <- function(x) {
     )
 }
 
-# The package's own plot for each variant, and then for the default. `...` is added to each.
-plot_pairs <- function(x, ...) {
+# The package's own plot for each variant, and then for the default.
+plot_pairs <- function(x) {
   for (run in names(x$titles)) {
-    # ggplot2 reports each scale that is replaced.
-    print(suppressMessages(
+    print(
       plot(x$utility[[run]], "pairs") +
         ggplot2::ggtitle(x$titles[[run]]) +
         ggplot2::theme(
           text = ggplot2::element_text(size = 10),
           axis.text = ggplot2::element_text(size = 7),
-          legend.margin = ggplot2::margin(b = -8),
-          panel.spacing.x = ggplot2::unit(0.9, "lines"),
-          panel.spacing.y = ggplot2::unit(0.6, "lines")
-        ) +
-        list(...)
-    ))
+          legend.margin = ggplot2::margin(b = -8)
+        )
+    )
   }
 }
 
