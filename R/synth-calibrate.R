@@ -34,9 +34,11 @@ calibrate_rare_events <- function(model) {
   shift_intercepts(model, findInterval(rare, .Call(ffi_step_columns, layout)), shift)
 }
 
+# Splits on the trend itself, the feature after the terms, move too, so that rows keep their leaves.
 shift_intercepts <- function(model, steps, shifts) {
   model$steps[steps] <- Map(model$steps[steps], shifts, f = function(step, shift) {
     step$trend$location[1] <- step$trend$location[1] + shift
+    step$tree$threshold <- step$tree$threshold + shift * (step$tree$feature == length(step$left))
     step
   })
   model

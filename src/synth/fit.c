@@ -68,14 +68,17 @@ static row_targets answer_targets(placed_answer answer, bool yes_or_no) {
   return (rank_contrasts(middle - offset) + rank_contrasts(middle + offset)) / 2;
 }
 
-static void grow_tree(const fit_job *job, conditional *c, design *d, size_t n_subjects,
+static void grow_tree(const fit_job *job, size_t step, design *d, size_t n_subjects,
                       fit_workspace *work) {
+  conditional *c = job->out.steps + step;
   const bool yes_or_no = conditional_is_yes_or_no(c);
   const tree_rules rules = rules_for(job->layout, yes_or_no, (double)n_subjects, (double)d->n_rows);
   conditional_place(c, d, work->answers);
   for (size_t i = 0; i < d->n_rows; i++) {
     work->targets[i] = answer_targets(work->answers[i], yes_or_no);
     work->rows[i] = work->order[i];
+    /* A scale varies little, so correcting it would send every row to one side of a split. */
+    if (job->probes[step].place) d->x[i * d->stride + d->n_features + EXTRA_SCALE] = 0;
   }
   grid_fill(&work->grid, d->x, d->n_rows, d->n_features + N_EXTRAS, d->stride);
   const tree_problem problem = {.bins = &work->grid.bins,
@@ -84,6 +87,14 @@ static void grow_tree(const fit_job *job, conditional *c, design *d, size_t n_su
                                 .group = d->subject};
   tree_grow(&problem, &rules, &work->tree, &c->tree);
   conditional_route(c, d, work->answers);
+}
+
+/* Splits on the scale move with it, so that each answer keeps its leaf. */
+static void widen_scale(const conditional *c, double by) {
+  c->trend.part[SCALE][0] += (float)by;
+  for (size_t i = 0; i < c->tree.n_splits; i++) {
+    if ((size_t)c->tree.feature[i] == c->terms.n + EXTRA_SCALE) c->tree.threshold[i] += by;
+  }
 }
 
 static void fit_step(void *data, size_t step, design *d, size_t worker) {
@@ -114,7 +125,7 @@ static void fit_step(void *data, size_t step, design *d, size_t worker) {
     trend_widen(d, &work->trend, &c->trend, priors);
   }
   trend_finish(d, &work->trend, &c->trend, priors);
-  grow_tree(job, c, d, n_subjects, work);
+  grow_tree(job, step, d, n_subjects, work);
   leaves_reset(c);
   for (int iteration = 0; iteration < LEAF_ITERATIONS; iteration++) {
     leaf_visitors visitors[1 << STEP_DEPTH] = {{0}};
@@ -126,7 +137,7 @@ static void fit_step(void *data, size_t step, design *d, size_t worker) {
   /* Spread given back to later values would turn differences between subjects into noise. */
   if (!role.yes_or_no &&
       (role.kind == STEP_FIRST || role.column < job->layout->n_subject_columns)) {
-    c->trend.part[SCALE][0] += (float)prior_lost_spread(priors, c->trend.part[LOCATION], d->n_rows);
+    widen_scale(c, prior_lost_spread(priors, c->trend.part[LOCATION], d->n_rows));
   }
 }
 

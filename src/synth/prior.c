@@ -77,7 +77,9 @@ static double frugality(const prior *p, int kind) {
       [TERM_BASELINE] = 1, [TERM_HISTORY] = 1, [TERM_PATTERN] = 1, [TERM_FACTORS] = 1,
       [TERM_OWN] = 0.2,    [TERM_ROUGH] = 0.2, [TERM_CLOCK] = 0.2};
   const double scarcity = 110 / at_least(p->n_subjects, 50);
-  return 1 + weight[kind] * scarcity * scarcity * scarcity * scarcity;
+  /* Without its own terms, a long history can wander off. */
+  const double length = kind == TERM_OWN ? at_least(p->n_rows / p->n_subjects / 40, 1) : 1;
+  return 1 + weight[kind] * scarcity * scarcity * scarcity * scarcity / (length * length);
 }
 
 void prior_learn(prior *p, const double *mean, const double *variance, double information) {

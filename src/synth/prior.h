@@ -13,6 +13,7 @@ typedef struct {
   double *variance;                    /* of each feature */
   double *penalty;                     /* each coefficient's prior precision */
   double n_subjects, rows_each;        /* that the step was asked of, and their mean visits */
+  double n_rows;                       /* that it was asked in; 0 when refitting */
   double common, spread[N_TERM_KINDS]; /* squared scales, for standardised features */
 } prior;
 

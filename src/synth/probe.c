@@ -8,7 +8,7 @@
 #include <string.h>
 
 /* A trial gives each real subject new visits. */
-enum { ROUNDS = 2, LEAST_TRIALS = 3, LEAST_TRIAL_ROWS = 10000 };
+enum { ROUNDS = 3, LEAST_TRIALS = 3, LEAST_TRIAL_ROWS = 10000 };
 
 static bool draws_outcome(const layout *l, step_role role) {
   if (role.kind < STEP_FIRST) return false;

@@ -181,6 +181,7 @@ static void descend_on(trend_fitter *f, size_t skip, double tolerance) {
 void trend_start(const design *d, trend_workspace *work, const trend *t, prior *priors) {
   trend_fitter f = fitter_for(d, work, t, priors);
   const double n = (double)d->n_rows, mean = set_response(&f);
+  for (size_t part = 0; part < N_PARTS; part++) priors[part].n_rows = n;
   measure_features(&f);
   if (t->part[SCALE]) {
     start_by_least_squares(&f, warm_up_skip(d));

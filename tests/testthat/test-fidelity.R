@@ -100,3 +100,15 @@ test_that("shrinking many weak effects does not narrow a column", {
   })
   expect_near(mean(ratios), 1, 0.06)
 })
+
+test_that("many sites with no effect leave a column's mean and spread alone", {
+  withr::local_seed(1)
+  for (i in 1:10) {
+    real <- timed_cohort(300, function(i) 0:1)
+    real$site <- factor(sample(60, 300, TRUE))[real$id]
+    real$grade <- pmin(pmax(round(2 + real$y / 1.4), 0), 4)
+    real$y <- NULL
+    fake <- one_copy(quick_model(real), n = 1500)
+    expect_near(c(mean(fake$grade), sd(fake$grade)), c(mean(real$grade), sd(real$grade)), 0.1)
+  }
+})
